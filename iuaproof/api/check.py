@@ -1,0 +1,183 @@
+"""`check`: whether a certificate proves its claim."""
+
+import re
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, TypeAlias
+
+from ..confirm.approximation import Confirmation
+from ..formats import certificate as files
+from ..formats.files import PathLike, read_bytes
+from ..kernel import check as kernel
+from ..kernel.certificate import Certificate
+from ..kernel.errors import Invalid, Rejected, require
+from ..kernel.formula import parse
+from ..kernel.network import Network
+from .claims import kind_of
+from .kinds.approximation import domain_text
+from .problem import Domain, FunctionLike, Number, read_delta, read_domain, read_source
+from .results import Result, Rows, decimal, returning
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckResult(Result):
+    certificate: Certificate | None = field(default=None, repr=False)
+    checked: kernel.Checked | None = field(default=None, repr=False)  # how far the kernel came
+    confirm: Confirmation | None = None
+    path: str | None = None
+
+    @property
+    def network(self) -> Network | None:
+        return self.checked.network if self.checked and self else None
+
+    @property
+    def neurons(self) -> int | None:
+        return self.network.neurons if self.network else None
+
+    @property
+    def depth(self) -> int | None:
+        return self.network.depth if self.network else None
+
+    @property
+    def lemmas(self) -> list[str]:
+        """The ids of the discharged lemmas, the paper's first."""
+        ids = {lemma.id for lemma in self.checked.discharged} if self.checked else set()
+        return sorted(ids, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(3), name))
+
+    def save(self, path: PathLike) -> None:
+        """Write the certificate, as `.json` or `.json.gz`."""
+        if not self or self.certificate is None:
+            raise Invalid(f"there is no certificate to save: the verdict is {self.verdict}")
+        files.save(files.encode(self.certificate), path)
+
+    def fields(self) -> dict[str, Any]:
+        found: dict[str, Any] = {"file": self.path} if self.path else {}
+        if self and self.certificate:
+            found |= {"kind": self.certificate.claim.__struct_config__.tag} | kind_of(self.certificate).fields(
+                self.certificate
+            )
+            if self.network:
+                found |= {
+                    "neurons": self.neurons,
+                    "depth": self.depth,
+                    "precision": self.certificate.precision,
+                }
+            found |= {"lemmas": self.lemmas, "confirm": asdict(self.confirm) if self.confirm else None}
+        return found
+
+    def rows(self) -> Rows:
+        rows = []
+        if self and self.certificate:
+            rows += kind_of(self.certificate).describe(self.certificate)
+            if self.network:
+                rows += [
+                    (
+                        "network",
+                        f"{self.neurons:,} neurons, depth {self.depth}, {self.certificate.precision} weights",
+                    )
+                ]
+            rows += [("lemmas", " ".join(self.lemmas))] if self.lemmas else []
+            rows += [("confirmed", str(self.confirm or "not run"))]
+        return rows + ([("certificate", self.path)] if self.path else [])
+
+
+CertificateLike: TypeAlias = PathLike | bytes | Certificate | CheckResult
+
+
+def load(certificate: CertificateLike) -> Certificate:
+    """A certificate from a path, from its bytes or from an earlier result. It is read, not checked."""
+    if isinstance(certificate, CheckResult):
+        if certificate.certificate is None:
+            raise Invalid(f"the result holds no certificate: its verdict is {certificate.verdict}")
+        certificate = certificate.certificate
+    # An object may have been put together by hand, so it too goes through the reader.
+    if isinstance(certificate, Certificate):
+        certificate = files.encode(certificate)
+    try:
+        return files.load(certificate if isinstance(certificate, bytes) else read_bytes(certificate))
+    except Rejected as error:
+        raise Rejected(f"file: {error}") from error
+
+
+def examine(certificate: Certificate, confirm: bool = True) -> CheckResult:
+    """Run the kernel, and then the confirmation if it proves the claim."""
+    checked = kernel.check(certificate)
+    confirmation = (
+        kind_of(certificate).confirm(certificate, checked) if confirm and checked.verdict == "proved" else None
+    )
+    return CheckResult(
+        verdict=checked.verdict,
+        reason=checked.reason,
+        certificate=certificate,
+        checked=checked,
+        confirm=confirmation,
+    )
+
+
+def checked_once(certificate: CertificateLike) -> CheckResult:
+    """The result itself if it is one, or else a check without confirmation."""
+    return certificate if isinstance(certificate, CheckResult) else check(certificate, confirm=False)
+
+
+def _pin(
+    certificate: Certificate,
+    function: FunctionLike,
+    domain: Domain | None,
+    delta: Number | None,
+    **selection: Any,
+) -> None:
+    """Reject a certificate for anything else."""
+    try:
+        goal = certificate.claim.goal()
+        claimed = goal.graph
+    except Invalid as error:
+        raise Rejected(f"claim: {error}") from error
+    if domain:
+        require(
+            read_domain(domain) == goal.domain,
+            f"claim: the certificate is for the domain {domain_text(goal.domain)}",
+        )
+    if function is not None:
+        formula, axes = read_source(
+            function, {axis.name: (str(axis.lo), str(axis.hi)) for axis in goal.domain}, **selection
+        )
+        names = tuple(axis.name for axis in axes)
+        # Other names are let in as variables, so that a function of them is another function, not an error.
+        others = tuple(
+            sorted(set(re.findall(r"(?<![\w.])[^\W\d]\w*+(?!\s*[(\[=])", formula)) - {*names, "e", "pi", "π"})
+        )
+        try:
+            same = parse(formula, names).same_as(claimed)
+        except Invalid:
+            parse(formula, names + others)
+            same = False
+        require(same and names == goal.names, "claim: the certificate is for another function")
+    if delta is not None:
+        pinned = read_delta(delta, goal.function, goal.domain)
+        require(pinned == goal.delta, f"claim: the certificate is for δ = {decimal(goal.delta)}")
+
+
+@returning(CheckResult)
+def check(
+    certificate: CertificateLike,
+    *,
+    function: FunctionLike = None,
+    domain: Domain | None = None,
+    delta: Number | None = None,
+    network: PathLike | None = None,
+    confirm: bool = True,
+    name: str | None = None,
+    inputs: str | None = None,
+    output: str | None = None,
+) -> CheckResult:
+    """Check a certificate. `function`, `domain` and `delta` pin its claim, and `network` an ONNX file."""
+    loaded = load(certificate)
+    if function is not None or domain or delta is not None:
+        _pin(loaded, function, domain, delta, name=name, inputs=inputs, output=output)
+    result = examine(loaded, confirm)
+    if result and network is not None:
+        from .export import require_same_network
+
+        require_same_network(result, network)
+    return (
+        result if isinstance(certificate, bytes | Certificate | CheckResult) else replace(result, path=str(certificate))
+    )

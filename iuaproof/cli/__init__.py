@@ -1,0 +1,78 @@
+"""The command line: arguments, progress and printing, over the public API."""
+
+import io
+import os
+import sys
+import traceback
+from importlib import import_module
+from importlib.util import find_spec
+
+import click
+
+from .. import __version__
+from .output import complain
+
+COMMANDS = (
+    "certify",
+    "check",
+    "bounds",
+    "lemmas",
+    "audit",
+    "report",
+    "export",
+    "verify",
+    "robust",
+    "reduce",
+    "range",
+)
+
+
+class _Commands(click.Group):
+    """Each command is `command` in the module of its name."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for name in COMMANDS if find_spec(f".{name}", __name__)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f".{cmd_name}", __name__).command if cmd_name in self.list_commands(ctx) else None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="iuaproof")
+def iuaproof() -> None:
+    """Build and check neural networks whose interval bounds are within δ of a function's range on every box.
+
+    \b
+    Example:
+      iuaproof certify "sin(2*x)+1" --domain x=0:5 --delta 0.1 -o sine.json
+      iuaproof check sine.json
+
+    Exit codes: 0 proved, 1 refuted or rejected, 2 invalid input, 3 undecided, 70 a bug in iuaproof.
+    """
+
+
+def run(args: list[str]) -> int:
+    """Run a command line and return its exit code."""
+    try:
+        return int(iuaproof.main(args, "iuaproof", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        if "--json" in args:
+            complain(error.format_message(), as_json=True, aloud=False)
+        return 2
+    except (click.Abort, KeyboardInterrupt):
+        click.echo("interrupted", err=True)
+        return 130
+    except Exception:
+        traceback.print_exc()
+        click.echo("This is a bug in iuaproof, and says nothing about the claim. Please report it.", err=True)
+        return 70
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    # Our arrays are small, and threads that spin only slow the other processes.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,85 @@
+"""Arguments that several commands share. Their names are those of the API's parameters."""
+
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Command(click.Command):
+    """Lets a formula begin with a minus sign."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options = {name: p for p in self.get_params(ctx) if isinstance(p, click.Option) for name in p.opts}
+        shielded = []
+        for previous, arg in zip(["", *args], args, strict=False):
+            is_value = previous in options and not options[previous].is_flag
+            is_formula = arg[:1] == "-" and arg[1:2] not in ("", "-") and arg not in options and not is_value
+            shielded.append(f" {arg}" if is_formula else arg)
+        return super().parse_args(ctx, shielded)
+
+
+def together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
+    def decorate(function: F) -> F:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+def source(path: str) -> str | bytes:
+    """A certificate's path, or for `-` the bytes of standard input."""
+    from ..kernel.limits import FILE_BYTES
+
+    return sys.stdin.buffer.read(FILE_BYTES + 1) if path == "-" else path
+
+
+def choice(*names: str) -> click.Choice[str]:
+    return click.Choice(names, case_sensitive=False)
+
+
+FILE = click.Path(readable=False)  # for shell completion; the API reports what is wrong with a path
+
+certificate = click.argument("certificate", metavar="CERT", type=FILE)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object per result.")
+domain = click.option(
+    "--domain",
+    multiple=True,
+    metavar="NAME=LO:HI",
+    help="Repeated or comma-separated; x1..x9=0:1 names nine. Or a .vnnlib file.",
+)
+delta = click.option(
+    "--delta", required=True, metavar="D", help="A number, a fraction, or a share of f's range such as 1%."
+)
+activation = click.option(
+    "--activation",
+    default="sigmoid",
+    show_default=True,
+    metavar="A",
+    help="sigmoid, tanh, softsign, relu, elu, softplus, smoothrelu[:a], or a formula in x.",
+)
+selection: Callable[[Any], Any] = together(
+    click.option("--name", metavar="NAME", help="Which function of an .fpcore file."),
+    click.option("--inputs", metavar="A,B", help="The input columns of a .csv table."),
+    click.option("--output", metavar="C", help="The output column of a .csv table, or output of an .onnx network."),
+)
+out = click.option(
+    "-o", "--out", metavar="CERT", type=FILE, help="Write the certificate, if proved (.json or .json.gz)."
+)
+precision = click.option(
+    "--precision",
+    type=choice("auto", "float32", "exact"),
+    default="auto",
+    show_default=True,
+    help="With float32 the claim survives export and float32 evaluation; auto falls back to exact weights.",
+)
+max_neurons = click.option(
+    "--max-neurons", type=int, default=1_000_000, show_default=True, help="Refuse a larger network."
+)
+confirm = click.option(
+    "--confirm/--no-confirm", default=True, help="Also test the network against f in mpmath (the default)."
+)

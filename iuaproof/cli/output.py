@@ -1,0 +1,65 @@
+"""Printing results, errors and progress."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from ..api.results import Result
+
+
+def plain(text: str) -> str:
+    """Users' text with control characters spelled out, so that it cannot steer the terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+
+
+def complain(reason: str, as_json: bool, aloud: bool = True) -> int:
+    if aloud:
+        click.echo(plain(f"invalid: {reason}"), err=True)
+    if as_json:
+        click.echo(json.dumps({"verdict": "invalid", "reason": reason}))
+    return 2
+
+
+def show(result: "Result", as_json: bool) -> int:
+    """Print a result and return its exit code."""
+    from ..api.results import EXIT_CODES
+
+    click.echo(json.dumps(result.json(), allow_nan=False) if as_json else plain(str(result)))
+    return EXIT_CODES[result.verdict]
+
+
+@contextmanager
+def progress_bar() -> Iterator[None]:
+    """One line on a terminal's standard error, once the work has taken a second."""
+    from tqdm import tqdm
+
+    from ..kernel import tasks
+
+    layout = "{desc} {percentage:3.0f}%|{bar:30}| {elapsed}"
+    with tqdm(total=1, delay=1, leave=False, disable=None, bar_format=layout, miniters=0) as bar:
+
+        def report(done: int, total: int, label: str) -> None:
+            bar.desc, bar.total = label, max(total, done, 1)
+            bar.update(done - bar.n)
+
+        token = tasks.progress.set(report)
+        try:
+            yield
+        finally:
+            tasks.progress.reset(token)
+
+
+def respond(work: "Callable[[], Result]", as_json: bool, print_: Callable[[Any, bool], int] = show) -> int:
+    """Run an API call with progress, print what comes of it, and return the exit code."""
+    from .. import Invalid
+
+    try:
+        with progress_bar():
+            result = work()
+    except Invalid as error:
+        return complain(str(error), as_json)
+    return print_(result, as_json)

@@ -1,0 +1,104 @@
+"""Confirms an approximation: the built network against f, in mpmath."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ..kernel.boxes import Cover, all_families, outermost
+from ..kernel.evidence import as_interval, refine
+from ..kernel.function import Function
+from ..kernel.interval import Interval, point
+from ..kernel.network import Network
+from ..kernel.numbers import Box, Q, nearest, show_box
+from ..kernel.rule import Goal
+from ..search.defined import single_outputs
+from . import precise
+from .families import sweep
+from .worst import cost, ranges, worst_boxes
+
+_UNITS = 400_000  # families times units that mpmath is given
+
+
+class Disagreement(RuntimeError):
+    """The kernel proved a claim and the network breaks it. That is a bug in iuaproof."""
+
+
+@dataclass(frozen=True)
+class Confirmation:
+    coverage: Literal["all", "sampled"]
+    boxes: int  # evaluated in mpmath; with coverage "all" each stands for a family, and together for every box
+    worst: float  # the largest error found, divided by δ
+    searched: int  # in floats, to choose them
+
+    def __str__(self) -> str:
+        what = (
+            f"all boxes, in {self.boxes:,} families"
+            if self.coverage == "all"
+            else f"a sample, the worst {self.boxes:,} of {self.searched:,} boxes"
+        )
+        return f"mpmath, {what}; worst error {self.worst:.4f} δ"
+
+
+def inside(boxes: Interval, domain: Box) -> Interval:
+    """Boxes of doubles as exact boxes within the domain."""
+    whole, exact = as_interval([domain]), boxes.in_rationals()
+    return Interval(*(np.clip(end, whole.lo, whole.hi) for end in (exact.lo, exact.hi)))
+
+
+def _values(function: Function, boxes: Interval) -> list[precise.Span]:
+    sides = zip(boxes.lo.T, boxes.hi.T, strict=True)
+    return [precise.function_on(function, list(map(precise.span, lo, hi)))[0] for lo, hi in sides]
+
+
+def _errors(
+    function: Function, network: Network, output: int, boxes: Interval, low: Interval, high: Interval
+) -> list[float]:
+    """Upper bounds on the error of any box within `boxes` that meets both `low` and `high`."""
+    found = zip(precise.network_on(network, boxes), _values(function, low), _values(function, high), strict=True)
+    return [
+        max(precise.ends(least - bounds[output])[1], precise.ends(bounds[output] - most)[1])
+        for bounds, least, most in found
+    ]
+
+
+def _all_boxes(function: Function, domain: Box, delta: Q, network: Network, output: int, cover: Cover) -> int:
+    """The number of families, if mpmath agrees on each; otherwise 0."""
+    outer = outermost(refine(all_families(domain), cover.families)[0])
+    occupied = (outer.lo <= outer.hi).all(axis=0)
+    parts = (inside(part[:, occupied], domain) for part in (outer, cover.low_anchors, cover.high_anchors))
+    errors = _errors(function, network, output, *parts)
+    return len(errors) if all(error <= precise.ends(precise.span(delta))[0] for error in errors) else 0
+
+
+def _confirm_output(function: Function, goal: Goal, network: Network, output: int) -> Confirmation:
+    domain, delta = goal.box, nearest(goal.delta)
+    share = len(network.outputs)
+    budget = min(_UNITS // network.size, 400_000 // cost(function), 4000) // share
+    swept = sweep(function, domain, goal.delta, network, output, budget) if budget > 2 else None
+    families = _all_boxes(function, domain, goal.delta, network, output, swept.cover) if swept and swept.cover else 0
+
+    found = worst_boxes(function, domain, delta, network, output, 1 / share)
+    boxes = found.boxes[:, : int(np.clip(60_000 // (share * (network.size + cost(function) // 10)), 1, 8))]
+    extremes = ranges(function, boxes, delta * 1e-6, 2000)
+    exact, low, high = (inside(x, domain) for x in (boxes, point(extremes.lowest), point(extremes.highest)))
+    errors = np.array(_errors(function, network, output, exact, low, high), float)
+    # The true extremes may lie past those two points by as much as the enclosure of f is open.
+    doubt = np.maximum(extremes.inner.lo - extremes.outer.lo, extremes.outer.hi - extremes.inner.hi)
+    errors -= np.where((boxes.lo == boxes.hi).all(axis=0), 0, doubt)
+    errors = np.where(np.isfinite(errors), errors, 0)
+    if errors.max() > delta * (1 + 1e-9):
+        box = tuple(zip(exact.lo[:, errors.argmax()], exact.hi[:, errors.argmax()], strict=True))
+        raise Disagreement(f"the proved network is off by {errors.max() / delta:.6g} δ on {show_box(goal.names, box)}")
+    worst = max(0.0, float(errors.max()) / delta)
+    return Confirmation("all" if families else "sampled", families or len(errors), worst, found.tried)
+
+
+def confirm(goal: Goal, network: Network) -> Confirmation:
+    parts = [_confirm_output(f, goal, network, output) for output, f in enumerate(single_outputs(goal.graph))]
+    return Confirmation(
+        "all" if all(part.coverage == "all" for part in parts) else "sampled",
+        sum(part.boxes for part in parts),
+        max(part.worst for part in parts),
+        sum(part.searched for part in parts),
+    )

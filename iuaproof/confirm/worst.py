@@ -1,0 +1,81 @@
+"""Looks for the boxes on which a network's bounds are farthest from f's range."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..kernel import tasks
+from ..kernel.evidence import as_interval
+from ..kernel.function import Function
+from ..kernel.interval import Array, Interval
+from ..kernel.network import Network
+from ..kernel.numbers import Box
+from ..search.bracket import Bracket, bracket
+from ..search.floats import network_bounds
+
+_ROUNDS = 4
+
+
+@dataclass(frozen=True)
+class Worst:
+    boxes: Interval  # variables × boxes, the worst first
+    errors: Array  # at least this much, in floats
+    tried: int
+
+
+def cost(function: Function) -> int:
+    """Roughly the work of one enclosure."""
+    return sum(2 + len(node.args) for node in function.nodes) * (3 + len(function.variables))
+
+
+def ranges(function: Function, boxes: Interval, tolerance: float, budget: int) -> Bracket:
+    return bracket(function, boxes, np.zeros(boxes.lo.shape), lambda width: np.full(len(width), tolerance), budget)
+
+
+def _random(domain: Interval, count: int, rng: np.random.Generator) -> Interval:
+    """Mostly points, where staircases are at their worst; the rest wide in up to three axes, at every scale."""
+    m, width = len(domain.lo), domain.hi - domain.lo
+    centre = domain.lo + width * rng.uniform(-0.03, 1.03, (m, count))
+    wide = rng.random((m, count)).argsort(axis=0) < rng.choice(4, count, p=[0.85, 0.05, 0.05, 0.05])
+    radius = width * wide * 10 ** rng.uniform(-3, 0, count) * rng.random((m, count))
+    return Interval(*(np.clip(end, domain.lo, domain.hi) for end in (centre - radius, centre + radius)))
+
+
+def _nudged(boxes: Interval, domain: Interval, count: int, rng: np.random.Generator) -> Interval:
+    parents = boxes[:, rng.integers(boxes.lo.shape[1], size=count)]
+    step = (domain.hi - domain.lo) * rng.normal(size=parents.lo.shape) * 10 ** rng.uniform(-5, -1.5, count)
+    return Interval(*(np.clip(end + step, domain.lo, domain.hi) for end in (parents.lo, parents.hi)))
+
+
+@np.errstate(all="ignore")
+def worst_boxes(
+    function: Function,
+    domain: Box,
+    delta: float,
+    network: Network,
+    output: int,
+    effort: float = 1,
+    suspects: Interval | None = None,
+) -> Worst:
+    """A seeded random search with local moves, for a function of one output."""
+    rng, whole = np.random.default_rng(0), as_interval([domain]).in_doubles()
+    count = int(np.clip(effort * min(5e6 / network.size, 3e5 / cost(function)), 16, 512 * effort))
+    best, errors, tried = whole[:, :0], np.zeros(0), 0
+    for round_ in tasks.tracked(range(_ROUNDS), _ROUNDS, "searching for the worst boxes"):
+        fresh = [_nudged(best, whole, count, rng)] if round_ else [whole, _random(whole, 2 * count, rng)]
+        fresh += [suspects] if suspects and not round_ else []
+        boxes = Interval(np.hstack([x.lo for x in fresh]), np.hstack([x.hi for x in fresh]))
+        bounds, found = (
+            network_bounds(network, boxes)[output],
+            ranges(function, boxes, delta / 100, 100).outer,
+        )
+        errors = np.concatenate(
+            [errors, np.nan_to_num(np.maximum(found.lo - bounds.lo, bounds.hi - found.hi), nan=-np.inf)]
+        )
+        keep = np.argsort(-errors, kind="stable")[:16]
+        best, errors = (
+            Interval(np.hstack([best.lo, boxes.lo]), np.hstack([best.hi, boxes.hi]))[:, keep],
+            errors[keep],
+        )
+        tried += boxes.lo.shape[1]
+    return Worst(best, errors, tried)

@@ -1,0 +1,1 @@
+"""Chooses parameters and searches for each construction. Nothing here is trusted."""

@@ -1,0 +1,216 @@
+"""The `compact` construction: decision trees over adaptive cells, and staircases in one variable."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..kernel.evidence import Cut, Evidence, Tiling
+from ..kernel.interval import doubles
+from ..kernel.numbers import ONE, Q, Side, nearest
+from ..kernel.rule import Goal
+from ..kernel.rules.clamp import Ladders, Ramp
+from ..kernel.rules.slices import Levels
+from ..kernel.rules.tree import Token, Tree, misfit
+from ..search.cells import Fitter, TooCoarse, TooLarge, active_axes
+from . import parameters
+from .parameters import OverLimit, Setting
+from .ramps import ramps
+
+_HEAVIEST = 2**15  # float32 rounds a heavier drive by more than its margin
+_CHAIN = 48  # crossings joined in a row; longer runs are halved, to keep the network shallow
+
+
+@dataclass
+class _Cuts:
+    """Numbers the distinct cuts, so that slices share their step units."""
+
+    cuts: list[Cut] = field(default_factory=list)
+    known: dict[str, int] = field(default_factory=dict)
+
+    def __call__(self, cut: Cut) -> int:
+        position = self.known.setdefault(f"{cut.axis} {cut.at}", len(self.cuts))
+        if position == len(self.cuts):
+            self.cuts.append(cut)
+        return position
+
+
+def _pruned(tiling: Tiling, number: Callable[[Cut], int], middle: Q, band: Q) -> list[Token]:
+    """The evidence tree, cut back to where the slice is not constant."""
+    tokens, pending = list[Token](), [tiling.root]
+    on_above, off_below = middle - band, middle + band
+    while pending:
+        tile = pending.pop()
+        if tile.range[0] >= on_above:
+            tokens.append("on")
+        elif tile.range[1] <= off_below:
+            tokens.append("off")
+        else:
+            tokens.append(number(tile.entry) if isinstance(tile.entry, Cut) else "fit")
+            pending += tile.children[::-1]
+    return tokens
+
+
+def _staircase(tiling: Tiling, axis: int, levels: Levels, slices: int, reach: Q) -> list[list[Q]]:
+    """Where each slice flips, starting from off. The output keeps its level for as long as δ′ allows."""
+    flips: list[list[Q]] = [[] for _ in range(slices)]
+    level = 0
+    for box, cell in tiling.cells:
+        slope, (lo, hi) = cell.slopes[axis], box[axis]
+        allowed = reach - cell.error - abs(slope) * tiling.widening[axis]
+        for end in (lo, hi):
+            value = cell.offset + slope * end - levels.y0
+            while abs(gap := value - level * levels.tau) > allowed:
+                k = level if gap > 0 else level - 1
+                level += 1 if gap > 0 else -1
+                at = lo if end == lo else max(lo, end + ((k + Q(1, 2)) * levels.tau - value) / slope)
+                if flips[k] and flips[k][-1] == at:
+                    flips[k].pop()
+                else:
+                    flips[k].append(at)
+    return flips
+
+
+def _chain(cuts: list[int], on: bool) -> list[Token]:
+    if len(cuts) > _CHAIN:
+        half = len(cuts) // 2
+        return [cuts[half], *_chain(cuts[:half], on), *_chain(cuts[half + 1 :], on ^ (half % 2 == 0))]
+    states: list[Token] = ["on" if on ^ (i % 2 == 1) else "off" for i in range(len(cuts) + 1)]
+    return [*(token for pair in zip(cuts, states, strict=False) for token in pair), states[-1]]
+
+
+@dataclass(frozen=True)
+class _Compact:
+    goal: Goal
+    setting: Setting
+    headroom: int
+
+    def gamma(self, roundoffs: int) -> tuple[Q, ...]:
+        """Just wide enough for the rounding of a cut's step and of a clamp."""
+        share = roundoffs * self.headroom * parameters.ROUNDOFF if self.setting.float32 else Q(1, 2**40)
+        return tuple(parameters.round_up(share * size, 2) for size in parameters.magnitudes(self.goal.box))
+
+    def fitter(
+        self, gamma: tuple[Q, ...], tolerance: float, gammas: int, kappa: float, tau: float, cost: float
+    ) -> Fitter:
+        limit = self.setting.max_neurons / (cost * self.setting.step_cost)
+        return Fitter(self.goal.graph, self.goal.box, gamma, tolerance, gammas * doubles(gamma), kappa, tau, limit)
+
+    def levels(self, extent: Side, used: Q) -> tuple[Levels, int, Q, Q]:
+        """The levels, K, θ and δ′, when the leaves take `used` of δ′ and τ/2 takes the rest."""
+        setting, delta, span = self.setting, self.goal.delta, extent[1] - extent[0]
+        if not used < delta * Q(15, 16):
+            raise TooCoarse("the clamps would take too much of δ")
+        theta = parameters.leak_theta(setting, delta, span, max(Q(1, 2**16), parameters.least_theta(setting)))
+        eta = parameters.output_noise(setting, extent, delta, span / (delta - used) * Q(2, 3))
+        reach = parameters.reach(setting, extent, delta, theta, eta)
+        if not reach - used >= (delta - used) * Q(3, 4):
+            raise TooCoarse("rounding would take too much of δ")
+        tau = parameters.round_down(2 * (reach - used))
+        y0, slices = parameters.centred_levels(extent, reach, tau)
+        if slices * setting.step_cost > setting.max_neurons:
+            raise TooLarge(slices)
+        return Levels(y0, tau, eta), slices, theta, reach
+
+    def step(
+        self,
+        evidence: Evidence,
+        levels: Levels,
+        theta: Q,
+        rho: Q,
+        ramp: Ramp | None,
+        cuts: _Cuts,
+        slices: list[list[Token]],
+    ) -> Tree:
+        heaviest = min(_HEAVIEST, int((1 / (2 * theta)).floor())) if theta else _HEAVIEST
+        switch = parameters.switch(self.setting, theta, ONE)
+        return Tree(None, switch, levels, heaviest, rho, ramp, evidence, cuts.cuts, slices)
+
+    def staircase(self, axis: int) -> Tree:
+        delta, gamma = nearest(self.goal.delta), self.gamma(9)
+        for share in (1 / 64, 1 / 16, 1 / 4, 1 / 2):
+            try:
+                evidence = self.fitter(gamma, share * delta, 1, 0, 2 * delta, 1).evidence()
+                break
+            except TooCoarse:
+                if share == 1 / 2:
+                    raise
+        tiling, cuts = Tiling(evidence, self.goal.box), _Cuts()
+        used = max(cell.error + abs(cell.slopes[axis]) * gamma[axis] for _, cell in tiling.cells)
+        levels, count, theta, reach = self.levels(tiling.root.range, used)
+        slices = []
+        for flips in _staircase(tiling, axis, levels, count, reach):
+            on = bool(flips) and flips[0] == self.goal.box[axis][0]
+            slices.append(_chain([cuts(Cut(axis, at)) for at in flips[on:]], on))
+        rho = parameters.power_below(self.goal.delta * parameters.SLACK)  # no leaf uses it
+        return self.step(evidence, levels, theta, rho, None, cuts, slices)
+
+    def plan(self, m: int, rho: float) -> tuple[float, Ramp]:
+        """The cells' share of δ and the ramp that give the fewest units, judged from samples."""
+        delta, gamma = nearest(self.goal.delta), self.gamma(32)
+        best: tuple[float, float, Ramp] | None = None
+        ideal, cells = (m - 1) / (m + 1), 0
+        for share in (
+            ideal,
+            ideal - 0.07,
+            ideal + 0.07,
+            ideal - 0.035,
+            ideal + 0.035,
+            ideal - 0.11,
+            ideal + 0.11,
+        ):
+            if cells * 4**m > 400_000:
+                break
+            share = min(share, 0.8)
+            tau = 2 * (delta * (1 - share) - rho)
+            parts, rises = self.fitter(gamma, share * delta, 3, 0, tau, 2).survey()
+            rungs = sum(len(np.unique(ends)) for ends in parts.lo)
+            cells, leaves = len(rises), rises.sum() / tau
+            typical, previous = (rises @ rises) / max(rises.sum(), 1e-300), np.inf
+            for ramp in ramps(self.setting):
+                spent = min(nearest(ramp.kappa) * typical / (share * delta), 4)
+                units = 2 * leaves * (1 + spent) ** ((m - 1) / 2) * (1 + spent**2) + rungs * (1 + len(ramp.units))
+                if best is None or units < best[0]:
+                    best = units, share, ramp
+                if units > previous and spent < 1:
+                    break
+                previous = units
+        if best is None:
+            raise TooCoarse("no ramp fits the activation")
+        return best[1:]
+
+    def trees(self, m: int) -> Tree:
+        delta, rho = nearest(self.goal.delta), parameters.power_below(self.goal.delta / 64)
+        share, ramp = self.plan(m, nearest(rho))
+        gamma = self.gamma(12 + 6 * len(ramp.units))
+        evidence = self.fitter(gamma, share * delta, 3, nearest(ramp.kappa), 2 * delta * (1 - share), 2).evidence()
+        tiling, cuts = Tiling(evidence, self.goal.box), _Cuts()
+        ladders = Ladders(tiling, ramp)
+        used = rho + max(cell.error + misfit(ladders, box, cell) for box, cell in tiling.cells)
+        levels, count, theta, reach = self.levels(tiling.root.range, used)
+        middles = (levels.y0 + (k + Q(1, 2)) * levels.tau for k in range(count))
+        slices = [_pruned(tiling, cuts, middle, reach - levels.tau / 2) for middle in middles]
+        return self.step(evidence, levels, theta, rho, ramp, cuts, slices)
+
+
+def units_of(step: Tree) -> int:
+    """About how many step units the network has."""
+    leaves = sum(tokens.count("fit") for tokens in step.slices)
+    clamps = len(step.cuts) * len(step.ramp.units) if step.ramp and leaves else 0
+    return len(step.cuts) + clamps + (2 * leaves or sum(len(tokens) > 3 for tokens in step.slices))
+
+
+def compact(goal: Goal, setting: Setting, headroom: int = 1) -> Tree:
+    """`headroom` is how many times larger than the domain the builder's bound on an input may be."""
+    axes = np.flatnonzero(active_axes(goal.graph, goal.box)).tolist()
+    search, m = _Compact(goal, setting, headroom), max(len(axes), 1)
+    try:
+        if m > 12:
+            raise TooLarge(4.0 ** min(m, 400))
+        step = search.trees(m) if m > 1 else search.staircase(axes[0] if axes else 0)
+        neurons = float(units_of(step) * setting.step_cost)
+        if neurons <= setting.max_neurons:
+            return step
+    except TooLarge as error:
+        neurons = max(error.estimate * min(m, 2) * setting.step_cost, setting.max_neurons)
+    raise OverLimit("compact", neurons, setting, goal.delta, (m + 1) / 2)

@@ -1,0 +1,147 @@
+"""Parameter choices that the sliced constructions share."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ..kernel.activation import Activation
+from ..kernel.errors import Undecided
+from ..kernel.interval import point
+from ..kernel.numbers import ONE, ZERO, Box, Q, Side, exact, nearest, show
+from ..kernel.rules.slices import Switch
+from ..kernel.squash import Squash, exactly
+from ..search.cells import TooCoarse
+
+ROUNDOFF = Q(103, 100) / 2**24
+SLACK = Q(1, 256)  # the share of δ left unused, so that a search over all boxes can end
+
+
+@dataclass(frozen=True)
+class Setting:
+    activation: Activation
+    float32: bool
+    max_neurons: int
+
+    @property
+    def squash(self) -> Squash:
+        return Squash(self.activation, self.float32)
+
+    @property
+    def step_cost(self) -> int:
+        """Neurons in one step unit."""
+        return 1 if self.activation.right else 2
+
+
+class OverLimit(Undecided):
+    """The network would have more neurons than the limit."""
+
+    def __init__(self, construction: str, neurons: float, setting: Setting, delta: Q, order: float) -> None:
+        """The size grows as δ to the power −`order`."""
+        fitting = nearest(delta) * 1.1 * max(neurons / setting.max_neurons, 1) ** (1 / order)
+        other = "" if construction == "compact" else "--construction compact, "
+        super().__init__(
+            f"the {construction} network would have about {neurons:.2g} neurons, and the limit is "
+            f"{setting.max_neurons:,}. Try {other}a δ of about {fitting:.2g}, or a larger --max-neurons"
+        )
+
+
+def power_below(q: Q) -> Q:
+    """The largest power of two that is at most q."""
+    power = Q(2) ** (q.p.bit_length() - q.q.bit_length())
+    return power if power <= q else power / 2
+
+
+def power_above(q: Q) -> Q:
+    return 1 / power_below(1 / q)
+
+
+def round_down(q: Q, bits: int = 12) -> Q:
+    """A dyadic with few digits."""
+    quantum = power_below(abs(q)) / 2**bits if q else ONE
+    return (q / quantum).floor() * quantum
+
+
+def round_up(q: Q, bits: int = 12) -> Q:
+    return -round_down(-q, bits)
+
+
+def magnitudes(box: Box) -> list[Q]:
+    """What float32's rounding of each input is relative to."""
+    return [max(-lo, hi) or ONE for lo, hi in box]
+
+
+def _normalised(squash: Squash, theta: Q) -> tuple[Q, Q]:
+    """Scale and shift that take the squashed activation into [0, 1], rounded on the safe side."""
+    lo, hi = squash.extremes()
+    if not lo < hi:
+        raise Undecided("the activation is constant once squashed by Proposition 2.4")
+    if max(lo.height_bits(), hi.height_bits()) > 24:
+        quantum = power_below((hi - lo) * max(theta, Q(1, 2**60)) / 16)
+        lo, hi = (lo / quantum).floor() * quantum, (hi / quantum).ceil() * quantum
+    return 1 / (hi - lo), -lo / (hi - lo)
+
+
+def tail(squash: Squash, theta: Q, edge: Q) -> Q:
+    """How far the step for θ is from 0 and 1 at ±edge."""
+    scale, shift = _normalised(squash, theta)
+    ends = squash.at(point(exactly(-edge, edge))) * scale + shift
+    worst: Q = max(ends.hi[0], 1 - ends.lo[1])
+    return worst
+
+
+def least_theta(setting: Setting) -> Q:
+    """The smallest θ worth asking for: 0 for an exact ReLU, and otherwise what rounding leaves."""
+    for edge in (2**40, 2**8, 2**4):
+        try:
+            least = tail(setting.squash, ZERO, Q(edge))
+        except Undecided:  # the activation overflows that far out
+            continue
+        return least and power_above(least * Q(5, 4))
+    raise Undecided("the activation cannot be evaluated in its tails")
+
+
+@lru_cache(maxsize=256)
+def _edge(squash: Squash, theta: Q) -> Q:
+    for exponent in range(64):
+        if tail(squash, theta, Q(2**exponent)) <= theta:
+            return Q(2**exponent)
+    raise TooCoarse(f"the activation does not come within θ = {show(theta)} of its limits")
+
+
+def switch(setting: Setting, theta: Q, epsilon: Q) -> Switch:
+    """A step unit for θ and ε. In float32, three quarters of its margin are left for rounding."""
+    edge, zeta = _edge(setting.squash, theta), 3 * epsilon / 8 if setting.float32 else ZERO
+    return Switch(theta, epsilon, edge / (epsilon / 2 - zeta), edge, zeta, *_normalised(setting.squash, theta))
+
+
+def leak_theta(setting: Setting, delta: Q, span: Q, most: Q) -> Q:
+    """A θ of at most `most` whose leak over a range of `span` is a small part of δ, if rounding allows."""
+    least = least_theta(setting)
+    if least > most:
+        raise TooCoarse(f"rounding does not let θ be as small as {show(most)}")
+    return least and max(least, power_below(min(most, delta / (256 * (span + delta)))))
+
+
+def output_noise(setting: Setting, extent: Side, delta: Q, slices: Q) -> Q:
+    """η: a bound on the float32 error of y0 + τ·Σ slices, for any y0 and Kτ that the constructions choose."""
+    if not setting.float32:
+        return ZERO
+    (lo, hi), (scale, shift) = extent, _normalised(setting.squash, ZERO)
+    size = max(map(abs, setting.squash.extremes())) * scale + abs(shift)
+    total = abs(lo) + 2 * delta + (hi - lo + 4 * delta) * size * Q(9, 8)
+    return round_up((slices + 4) * ROUNDOFF * total + exact(2.0**-100), 4)
+
+
+def reach(setting: Setting, extent: Side, delta: Q, theta: Q, eta: Q) -> Q:
+    """δ′, or a little less."""
+    lost = (extent[1] - extent[0] + 4 * delta) * theta + eta
+    if lost > delta / 6:
+        raise TooCoarse(f"{'float32' if setting.float32 else 'double'} rounding would take too much of δ")
+    return delta * (1 - SLACK) - lost
+
+
+def centred_levels(extent: Side, reach: Q, tau: Q) -> tuple[Q, int]:
+    """y0 and K: the fewest slices that come within δ′ of both ends of the range."""
+    lo, hi = extent
+    slices = max(0, int(((hi - lo - 2 * reach) / tau + Q(1, 512)).ceil()))
+    quantum = power_below(tau / 1024)
+    return ((lo + hi - slices * tau) / 2 / quantum).floor() * quantum, slices

@@ -1,0 +1,90 @@
+"""Ramps: sums of squashed activations that come close to the clamp to [0, 1]."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import numpy as np
+from msgspec.structs import replace
+
+from ..kernel import gadgets
+from ..kernel.errors import Undecided
+from ..kernel.interval import Array
+from ..kernel.numbers import ZERO, Q, exact, nearest
+from ..kernel.rules.clamp import Ramp
+from ..kernel.squash import Squash
+from ..search.floats import values
+from .parameters import Setting, round_down, round_up
+
+_HEIGHT = 2**16
+
+
+def _measured(ramp: Ramp, setting: Setting) -> Ramp:
+    return replace(ramp, kappa=round_up(ramp.ripple(setting.activation, setting.float32), 6))
+
+
+@lru_cache(maxsize=16)
+def _scaled(setting: Setting) -> Ramp | None:
+    """An activation that is nearly a ReLU, seen from far away, clamps in one squashed unit."""
+    if setting.activation.right:
+        return None
+    try:
+        lo, hi = Squash(setting.activation, setting.float32, Q(_HEIGHT)).extremes()
+        weight = round_down(1 / (hi - lo), 24)
+        samples = 2**16 if setting.activation.name == "relu" else 2**12
+        unit = (weight, Q(_HEIGHT), Q(-_HEIGHT))
+        ramp = _measured(Ramp(ZERO, _HEIGHT, round_up(-lo * weight), (unit,), samples), setting)
+    except Undecided:  # it overflows at that scale
+        return None
+    return ramp if ramp.kappa < Q(1, 512) else None
+
+
+@lru_cache(maxsize=64)
+def _fitted(setting: Setting, count: int) -> Ramp:
+    """Wide units for the middle and ever narrower ones toward the two corners, tuned for the largest error."""
+    from scipy.optimize import least_squares
+
+    lo, hi = map(nearest, setting.squash.extremes())
+
+    def t(z: Array) -> Array:
+        value: Array = values(setting.activation.function, z[None])[0]
+        return value
+
+    def unit(z: Array) -> Array:
+        return np.nan_to_num(((t(z) if setting.activation.right else gadgets.squash(t, z, 1)) - lo) / (hi - lo))
+
+    scan = np.sinh(np.linspace(-12, 12, 4001))
+    first, middle, last = np.interp([0.25, 0.5, 0.75], unit(scan), scan)
+    outside = np.geomspace(1e-3, 1e3, 40)
+    v = np.concatenate([-outside, (1 - np.cos(np.linspace(0, np.pi, 161))) / 2, 1 + outside])
+
+    def unpack(p: Array) -> tuple[Array, Array, Array]:
+        weights, gains = np.exp(p[1:].reshape(3, -1)[:2].clip(-20, 20))
+        return weights, gains, middle - gains * p[1 + 2 * count :]
+
+    def errors(p: Array) -> Array:
+        weights, gains, shifts = unpack(p)
+        error: Array = p[0] + weights @ unit(np.outer(gains, v) + shifts[:, None]) - v.clip(0, 1)
+        return error
+
+    def stressed(p: Array, scale: float, power: int) -> Array:
+        return (errors(p) / scale) ** power
+
+    edges = (1 - np.cos(np.linspace(0, np.pi, count + 1))) / 2
+    sizes = np.diff(edges)
+    p = np.concatenate([[0], np.log(sizes), np.log(2 * (last - first) / sizes), edges[:-1] + sizes / 2])
+    for power in (1, 3):
+        p = least_squares(stressed, p, max_nfev=60, args=(np.abs(errors(p)).max(), power)).x
+    weights, gains, shifts = unpack(p)
+    numbers = zip(weights / (hi - lo), gains, shifts, strict=True)
+    units = tuple((round_down(exact(w), 16), round_down(exact(g), 16), round_down(exact(s), 18)) for w, g, s in numbers)
+    bias = round_down(exact(p[0] - lo * weights.sum() / (hi - lo)), 18)
+    return _measured(Ramp(ZERO, 1, bias, units, 2**10 if count < 5 else 2**12), setting)
+
+
+def ramps(setting: Setting) -> Iterator[Ramp]:
+    """Ramps of more and more units, and less and less error."""
+    setting = Setting(setting.activation, setting.float32, 0)
+    if scaled := _scaled(setting):
+        yield scaled
+    else:
+        yield from (_fitted(setting, count) for count in (1, 2, 3, 4, 6, 8))

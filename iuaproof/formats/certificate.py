@@ -1,0 +1,55 @@
+"""Certificates as files: `.json`, or `.json.gz`."""
+
+import gzip
+import io
+import json
+import zlib
+from typing import Any
+
+import msgspec
+
+from ..kernel import limits
+from ..kernel.certificate import Certificate, decode
+from ..kernel.errors import Rejected, Undecided
+from .files import PathLike, write_bytes
+
+_ENCODER = msgspec.json.Encoder(enc_hook=str)
+
+
+def _lines(value: Any, indent: bytes) -> bytes:
+    """JSON with one key, cell or slice to a line, so that a person can read it and a diff is short."""
+    inner = indent + b"  "
+    if isinstance(value, dict) and not all(isinstance(item, str) and len(item) < 24 for item in value.values()):
+        items = [_ENCODER.encode(key) + b": " + _lines(item, inner) for key, item in value.items()]
+        return b"{" + inner + (b"," + inner).join(items) + indent + b"}"
+    if isinstance(value, list | tuple) and value and isinstance(value[0], list | tuple | dict):
+        items = [_lines(item, inner) if isinstance(item, dict) else _ENCODER.encode(item) for item in value]
+        return b"[" + inner + (b"," + inner).join(items) + indent + b"]"
+    return _ENCODER.encode(value)
+
+
+def encode(certificate: Certificate) -> bytes:
+    return _lines(msgspec.to_builtins(certificate, enc_hook=str), b"\n") + b"\n"
+
+
+def load(data: bytes) -> Certificate:
+    if data.startswith(b"\x1f\x8b"):
+        try:
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.FILE_BYTES + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise Rejected(f"its compression is damaged or cut short: {error}") from error
+    if len(data) > limits.FILE_BYTES:
+        raise Undecided(f"it is larger than the limit of {limits.FILE_BYTES // 2**20} MB")
+    return decode(data)
+
+
+def save(data: bytes, path: PathLike) -> None:
+    write_bytes(path, gzip.compress(data, 6, mtime=0) if str(path).lower().endswith(".gz") else data)
+
+
+def schema() -> str:
+    """The JSON Schema of a certificate."""
+    number = {"type": "string", "description": "An exact number: a fraction such as 3/10, or a decimal"}
+    return (
+        json.dumps(msgspec.json.schema(Certificate, schema_hook=lambda _: number), indent=1, ensure_ascii=False) + "\n"
+    )

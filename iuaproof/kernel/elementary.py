@@ -1,0 +1,141 @@
+"""The functions of one argument that a formula may call. Each is continuous wherever it is defined."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from flint import arb, ctx
+
+from .interval import Array, Interval, doubles
+from .numbers import Q, exact
+
+# A formula in z over a library L that has exp, log, sin, …: Arb here, sympy for activations.
+Branch: TypeAlias = Callable[[Any, Any], Any]
+Domain: TypeAlias = Literal["all", "z ≥ 0", "z > 0", "z ≠ 0", "-1 ≤ z ≤ 1", "cos(z) ≠ 0"]
+
+
+@dataclass(frozen=True)
+class Elementary:
+    value: Branch
+    # Encloses the second derivative, given enclosures z of the argument and y of the value.
+    # None means linear on each side of a kink at 0. All others have a continuous first derivative.
+    curvature: Callable[[Interval, Interval], Interval] | None
+    shape: Literal["rising", "falling", "even", "sin", "cos"] = "rising"  # "even" rises for z ≥ 0
+    negative: Branch | None = None  # replaces `value` for z < 0
+    domain: Domain = "all"
+    floor: int | None = None
+    ceiling: int | None = None
+
+
+def _arcsine_curvature(z: Interval, _: Interval) -> Interval:
+    # With r = 1/(1 − z²) ≥ 1, it is z·r^(3/2), and r^(1/2) lies between 1 and r.
+    r = (1 - z**2).reciprocal()
+    return z * r * r.hull(r.constant(1))
+
+
+def _beyond_zero(curvature: Interval, z: Interval) -> Interval:
+    """The curvature of a function that is linear for z ≤ 0."""
+    zero = z.constant(0)
+    return curvature.where(z.lo >= 0, curvature.hull(zero).where(z.hi > 0, zero))
+
+
+ELEMENTARY: dict[str, Elementary] = {
+    "exp": Elementary(lambda z, L: L.exp(z), lambda z, y: y, floor=0),
+    "log": Elementary(lambda z, L: L.log(z), lambda z, y: -(z**-2), domain="z > 0"),
+    "sqrt": Elementary(lambda z, L: L.sqrt(z), lambda z, y: y**-3 * Q(-1, 4), domain="z ≥ 0", floor=0),
+    "sin": Elementary(lambda z, L: L.sin(z), lambda z, y: -y, "sin", floor=-1, ceiling=1),
+    "cos": Elementary(lambda z, L: L.cos(z), lambda z, y: -y, "cos", floor=-1, ceiling=1),
+    "tan": Elementary(lambda z, L: L.tan(z), lambda z, y: y * (y**2 + 1) * 2, domain="cos(z) ≠ 0"),
+    "asin": Elementary(lambda z, L: L.asin(z), _arcsine_curvature, domain="-1 ≤ z ≤ 1"),
+    "acos": Elementary(
+        lambda z, L: L.acos(z), lambda z, y: -_arcsine_curvature(z, y), "falling", None, "-1 ≤ z ≤ 1", 0
+    ),
+    "atan": Elementary(lambda z, L: L.atan(z), lambda z, y: z * (z**2 + 1) ** -2 * -2, floor=-2, ceiling=2),
+    "sinh": Elementary(lambda z, L: L.sinh(z), lambda z, y: y),
+    "cosh": Elementary(lambda z, L: L.cosh(z), lambda z, y: y, "even", floor=1),
+    "tanh": Elementary(lambda z, L: L.tanh(z), lambda z, y: y * (y**2 - 1) * 2, floor=-1, ceiling=1),
+    # It is −(4/√π)·z·exp(−z²), with 4/√π < 3 and exp(z²) ≥ (1 + z²/4)⁴.
+    "erf": Elementary(
+        lambda z, L: L.erf(z),
+        lambda z, y: z * (z**2 * Q(1, 4) + 1) ** -4 * z.constant(-3, 0),
+        floor=-1,
+        ceiling=1,
+    ),
+    "abs": Elementary(lambda z, L: z, None, "even", lambda z, L: -z, floor=0),
+    "relu": Elementary(lambda z, L: z, None, negative=lambda z, L: 0 * z, floor=0),
+    "sigmoid": Elementary(
+        lambda z, L: 1 / (1 + L.exp(-z)),
+        lambda z, y: y * (1 - y) * (1 - y * 2),
+        negative=lambda z, L: L.exp(z) / (1 + L.exp(z)),
+        floor=0,
+        ceiling=1,
+    ),
+    "softsign": Elementary(
+        lambda z, L: z / (1 + z),
+        lambda z, y: (abs(z) + 1) ** -3 * z.constant(-2, 2),
+        negative=lambda z, L: z / (1 - z),
+        floor=-1,
+        ceiling=1,
+    ),
+    "elu": Elementary(
+        lambda z, L: z,
+        lambda z, y: _beyond_zero(y.at_most(0) + 1, -z),
+        negative=lambda z, L: L.exp(z) - 1,
+        floor=-1,
+    ),
+    # It is 1/(2 + 2·cosh z), and cosh z ≥ 1 + z²/2.
+    "softplus": Elementary(
+        lambda z, L: z + L.log(1 + L.exp(-z)),
+        lambda z, y: (z**2 + 4).reciprocal().hull(z.constant(0)),
+        negative=lambda z, L: L.log(1 + L.exp(z)),
+        floor=0,
+    ),
+    # With a = 1; smoothReLU_a(z) is smoothReLU_1(a·z)/a.
+    "smoothrelu": Elementary(
+        lambda z, L: z - L.log(1 + z),
+        lambda z, y: _beyond_zero((z.at_least(0) + 1) ** -2, z),
+        negative=lambda z, L: 0 * z,
+        floor=0,
+    ),
+}
+
+
+def fractional_power(p: Q) -> Elementary:
+    """z^p for a rational p that is not an integer."""
+    return Elementary(
+        lambda z, L: z ** L(p),
+        lambda z, y: y * z**-2 * (p * (p - 1)),
+        "rising" if p > 0 else "falling",
+        domain="z ≥ 0" if p > 0 else "z > 0",
+        floor=0,
+    )
+
+
+# Encloses a function at each of some points. The search passes a fast one; a check uses `with_arb` alone.
+Pointwise: TypeAlias = Callable[[Elementary, Array], Interval]
+
+
+def with_arb(function: Elementary, z: Array) -> Interval:
+    """Rigorous values at doubles or rationals. A value that Arb finds exactly stays exact for rationals."""
+    distinct, index = np.unique(z, return_inverse=True)
+    value, negative = function.value, function.negative or function.value
+    with ctx.workprec(96):
+        balls = [(negative if x < 0 else value)(arb(x), arb) for x in distinct.tolist()]
+        lower = np.array([float(ball.lower()) for ball in balls])
+        upper = np.array([float(ball.upper()) for ball in balls])
+    values = Interval.outward(lower, upper)
+    if z.dtype == object:
+        values = values.in_rationals()
+        for i, ball in enumerate(balls):
+            if ball == arb(lower[i]):
+                values.lo[i] = values.hi[i] = exact(lower[i])
+    return values[index.reshape(z.shape)]
+
+
+def passes(z: Interval, phase: float) -> Array:
+    """Where z may hold 2π·(phase + k) for an integer k."""
+    turns = Interval(doubles(z.lo) / (2 * np.pi), doubles(z.hi) / (2 * np.pi))
+    margin = 2.0**-45 * (np.abs(turns.lo) + np.abs(turns.hi) + 1)
+    misses: Array = np.ceil(turns.lo - phase - margin) > np.floor(turns.hi - phase + margin)
+    return ~misses

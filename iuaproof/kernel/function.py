@@ -1,0 +1,162 @@
+"""Functions as shared expression graphs with exact constants.
+
+`Graph` keeps one normal form (sums and products flat, like terms collected), so two spellings of a formula
+often meet in one node. It never drops a subexpression: 0·log(x) keeps its logarithm and x/x its division,
+so a function is defined exactly where the formula as written is.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from . import limits
+from .errors import Invalid
+from .interval import Array, doubles
+from .numbers import ONE, ZERO, Q
+
+
+@dataclass(frozen=True)
+class Node:
+    """One operation on earlier nodes.
+
+    | op      | value                                     | numbers               |
+    | var     | an input                                  | its position          |
+    | pi      | π                                         |                       |
+    | sum     | bias + Σ weight·arg                       | bias, then weights    |
+    | mul     | Π arg                                     |                       |
+    | power   | arg^p                                     | p                     |
+    | max     | the larger of two                         |                       |
+    | table   | piecewise linear, constant past its ends  | knots, then values    |
+    | others  | see `elementary.ELEMENTARY`               |                       |
+    """
+
+    op: str
+    args: tuple[int, ...] = ()
+    numbers: tuple[Q, ...] = ()
+    label: str = field(default="", compare=False)  # as the user wrote it, for messages
+
+    @cached_property
+    def doubles(self) -> Array:
+        return doubles(self.numbers)
+
+
+@dataclass(frozen=True)
+class Function:
+    variables: tuple[str, ...]
+    nodes: tuple[Node, ...]  # each after its arguments
+    outputs: tuple[int, ...]
+
+    def same_as(self, other: "Function") -> bool:
+        """Whether both have one normal form, with variables matched by position."""
+        if len(self.variables) != len(other.variables):
+            return False
+        graph = Graph()
+        inputs = [graph.variable(j) for j in range(len(self.variables))]
+        return graph.splice(self, inputs) == graph.splice(other, inputs)
+
+
+class Graph:
+    """Builds nodes in normal form. A node is named by its position."""
+
+    def __init__(self) -> None:
+        self.nodes: list[Node] = []
+        self._known: dict[tuple[str, tuple[int, ...], str], int] = {}
+        self._steps = 0
+
+    def spend(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps > limits.FORMULA_STEPS:
+            raise Invalid(f"the formula has more than {limits.FORMULA_STEPS:,} operations")
+
+    def node(self, op: str, args: Sequence[int] = (), numbers: Sequence[Q] = (), label: str = "") -> int:
+        self.spend(1 + len(args))
+        if any(q.height_bits() > limits.NUMBER_BITS for q in numbers):
+            raise Invalid(f"a constant in the formula has more than {limits.NUMBER_BITS} bits")
+        key = (op, tuple(args), " ".join(map(str, numbers)))
+        if key not in self._known:
+            self._known[key] = len(self.nodes)
+            self.nodes.append(Node(op, tuple(args), tuple(numbers), label))
+        return self._known[key]
+
+    def variable(self, position: int) -> int:
+        return self.node("var", (), [Q(position)])
+
+    def constant(self, value: Q) -> int:
+        return self.node("sum", (), [value])
+
+    def rational(self, i: int) -> Q | None:
+        """The value of node i, if it is a rational constant."""
+        node = self.nodes[i]
+        return node.numbers[0] if node.op == "sum" and not node.args else None
+
+    def sum(self, terms: Iterable[tuple[Q, int]], bias: Q = ZERO) -> int:
+        weights: dict[int, Q] = {}
+        for weight, i in terms:
+            node = self.nodes[i]
+            shift, *inner = node.numbers if node.op == "sum" else (ZERO, ONE)
+            self.spend(len(inner))
+            bias += weight * shift
+            for w, j in zip(inner, node.args if node.op == "sum" else (i,), strict=True):
+                weights[j] = weights.get(j, ZERO) + weight * w
+        args = sorted(weights)
+        if bias == 0 and list(weights.values()) == [ONE]:
+            return args[0]
+        return self.node("sum", args, [bias, *(weights[j] for j in args)])
+
+    def product(self, factors: Iterable[int]) -> int:
+        scale, counts = ONE, Counter[int]()
+        for i in factors:
+            node = self.nodes[i]
+            if (value := self.rational(i)) is not None:
+                scale = self.nodes[self.constant(scale * value)].numbers[0]
+                continue
+            if node.op == "sum" and len(node.args) == 1 and node.numbers[0] == 0:
+                scale, i = self.nodes[self.constant(scale * node.numbers[1])].numbers[0], node.args[0]
+            counts.update(self.nodes[i].args if self.nodes[i].op == "mul" else [i])
+        args = sorted(self.power(i, Q(count)) for i, count in counts.items())
+        if not args:
+            return self.constant(scale)
+        return self.sum([(scale, args[0] if len(args) == 1 else self.node("mul", args))])
+
+    def power(self, base: int, p: Q, label: str = "") -> int:
+        if abs(p) > limits.POWER:
+            raise Invalid(f"{label or 'a power'} has an exponent beyond ±{limits.POWER:,}")
+        value = self.rational(base)
+        if value is not None and p.q == 1 and (value != 0 or p >= 0):
+            if (value.height_bits() - 1) * abs(p) > limits.NUMBER_BITS:
+                raise Invalid(f"{label or 'a power'} has more than {limits.NUMBER_BITS} bits")
+            return self.constant(value ** int(p.p))
+        if p == Q(1, 2):
+            return self.node("sqrt", [base], label=label)
+        return base if p == 1 else self.node("power", [base], [p], label)
+
+    def copy(self, node: Node, args: Sequence[int]) -> int:
+        """The operation of `node`, on other arguments."""
+        match node.op:
+            case "sum":
+                return self.sum(zip(node.numbers[1:], args, strict=True), node.numbers[0])
+            case "mul":
+                return self.product(args)
+            case "power":
+                return self.power(args[0], node.numbers[0], node.label)
+        return self.node(node.op, sorted(args), node.numbers, node.label)
+
+    def splice(self, function: Function, inputs: Sequence[int]) -> list[int]:
+        """The outputs of `function`, applied to nodes of this graph."""
+        new: list[int] = []
+        for node in function.nodes:
+            is_input = node.op == "var"
+            new.append(inputs[int(node.numbers[0].p)] if is_input else self.copy(node, [new[i] for i in node.args]))
+        return [new[i] for i in function.outputs]
+
+    def function(self, variables: Sequence[str], outputs: Sequence[int]) -> Function:
+        """The nodes that the outputs depend on."""
+        needed = set(outputs)
+        for i in reversed(range(len(self.nodes))):
+            if i in needed:
+                needed.update(self.nodes[i].args)
+        position = {old: new for new, old in enumerate(sorted(needed))}
+        kept = (self.nodes[old] for old in position)
+        nodes = tuple(Node(n.op, tuple(position[i] for i in n.args), n.numbers, n.label) for n in kept)
+        return Function(tuple(variables), nodes, tuple(position[i] for i in outputs))

@@ -1,0 +1,3 @@
+from ..lemma import Lemma
+
+THEOREMS: list[Lemma] = []

@@ -1,0 +1,16 @@
+"""Limits on input. Each is far above what a real problem needs; docs/limits.md lists them."""
+
+FILE_BYTES = 256 * 2**20  # of a certificate, after decompression
+FORMULA_CHARACTERS = 4 * 2**20
+FORMULA_STEPS = 1_000_000  # operations once sums and products are written out
+NESTING = 100
+DIGITS = 1_000  # of a number as written
+DECIMAL_EXPONENT = 400
+NUMBER_BITS = 2**14  # of a constant that a formula computes
+POWER = 10_000  # largest exponent
+VARIABLES = 10_000
+ACTIVATION_NODES = 40
+GRID_VERTICES = 4_000_000
+SUB_CELLS = 100_000_000
+CLAMP_EVALUATIONS = 2**19
+SOLVER_SECONDS = 20

@@ -1,0 +1,1 @@
+"""The rules of inference, one to a file."""

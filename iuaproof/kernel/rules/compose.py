@@ -1,0 +1,5 @@
+from ..rule import Step
+
+
+class AnyStep(Step, frozen=True, tag="compose"):
+    pass

@@ -1,0 +1,32 @@
+"""The one door through which long work runs, so that a caller can show progress or spread it out."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextvars import ContextVar
+from typing import Any, TypeAlias, TypeVar
+
+from .errors import Undecided
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+# Applies a function to each task, as `map` does, and yields the results in order.
+Executor: TypeAlias = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
+# Told how many items are done, of how many, and a few words on the work.
+Progress: TypeAlias = Callable[[int, int, str], None]
+
+executor: ContextVar[Executor] = ContextVar("executor", default=map)
+progress: ContextVar[Progress] = ContextVar("progress", default=lambda done, total, label: None)
+
+
+def tracked(items: Iterable[Result], total: int, label: str) -> Iterator[Result]:
+    for done, item in enumerate(items):
+        progress.get()(done, total, label)
+        yield item
+
+
+def run(work: Callable[[Task], Result], tasks: Sequence[Task], label: str) -> list[Result]:
+    """One result for each task. A task returns its findings, so a lost one cannot pass for a success."""
+    results = list(tracked(executor.get()(work, tasks), len(tasks), label))
+    if len(results) != len(tasks) or any(result is None for result in results):
+        raise Undecided(f"a worker lost part of its work ({label})")
+    return results
