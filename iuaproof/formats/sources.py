@@ -1,11 +1,17 @@
 """Turns whatever stands for a function into a formula."""
 
+import os
+import sys
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Any
 
 from ..kernel.errors import Invalid
 from ..kernel.rule import Axis
 from .files import PathLike
+
+_OPTIONS = {"name": "an .fpcore file", "inputs": "a .csv table", "output": "a .csv table or an .onnx network"}
+_TAKES = {".fpcore": ("name",), ".csv": ("inputs", "output"), ".tsv": ("inputs", "output"), ".onnx": ("output",)}
 
 
 @dataclass(frozen=True)
@@ -22,8 +28,45 @@ def read_function(
     output: str | None = None,
 ) -> Source:
     """The formula, with the user's domain or else the file's own."""
+    path = _path(function)
+    suffix = PurePath(path).suffix.lower()
+    if path and suffix not in _TAKES:
+        fault = "is not" if os.path.exists(path) else "does not exist, and is not named like"
+        raise Invalid(f"{path} {fault} an .fpcore, .csv, .tsv or .onnx file")
+    for option, value in (("name", name), ("inputs", inputs), ("output", output)):
+        if value is not None and option not in _TAKES.get(suffix, ()):
+            raise Invalid(f"--{option} is for {_OPTIONS[option]}, not for {path or 'a formula'}")
+    if suffix == ".onnx":
+        from .onnx_read import onnx_function
+
+        return Source(onnx_function(path, domain, output), domain)
+    if suffix == ".fpcore":
+        from .fpcore import fpcore_function
+
+        return Source(*fpcore_function(path, domain, name))
+    if path:
+        from .tables import table_function
+
+        return Source(*table_function(path, domain, inputs, output))
+    if "sympy" in sys.modules and not isinstance(function, str | int | float):
+        from .from_sympy import is_sympy, sympy_function
+
+        if is_sympy(function):
+            return Source(sympy_function(function, domain), domain)
+    if callable(function):
+        raise Invalid("a Python function cannot be certified; give a formula, a file or a sympy expression")
     return Source(str(function).strip(), domain)
 
 
+def _path(function: Any) -> str:
+    """The file that is meant, or nothing. No formula ends in a full stop and letters."""
+    if isinstance(function, os.PathLike):
+        return os.fsdecode(function)
+    text = function.strip() if isinstance(function, str) else ""
+    return text if text[-12:].rpartition(".")[2].isalpha() and "." in text[-12:] else ""
+
+
 def read_domain_file(path: PathLike) -> tuple[Axis, ...]:
-    raise Invalid(f"cannot read a domain from {path}")
+    from .vnnlib_read import read_domain
+
+    return read_domain(path)
