@@ -1,0 +1,252 @@
+"""Reads an ONNX file as a network with exact weights, or as the formula of its function."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import onnx
+from google.protobuf.message import DecodeError
+from onnx import AttributeProto, FunctionProto, ModelProto, NodeProto, TensorProto, ValueInfoProto
+
+from ..kernel import limits
+from ..kernel.activation import squashable
+from ..kernel.errors import Invalid
+from ..kernel.function import Function
+from ..kernel.interval import Array
+from ..kernel.network import Network
+from ..kernel.rule import Axis
+from .files import PathLike, read_bytes
+from .network_formula import formula_of, literal
+from .onnx_operators import OPERATORS, Call, activation_formula, finite
+from .tensors import Assembler, Shape, Sums, Tensor, of_values, positions
+
+FIRST_OPSET = 7  # earlier ones broadcast in another way
+MAX_CALL_DEPTH = 20
+
+_STANDARD = ("", "ai.onnx")
+_REAL = (TensorProto.FLOAT, TensorProto.DOUBLE, TensorProto.FLOAT16, TensorProto.BFLOAT16)
+_SIGNS = {"Add": "+", "Sum": "+", "Sub": "-", "Mul": "*", "Div": "/", "Pow": "^"}
+_CALLS = ("Log", "Sqrt", "Sin", "Cos", "Tan", "Asin", "Acos", "Cosh", "Abs", "Max", "Min")
+_PREFIXES = {"Neg": "-", "Reciprocal": "1/", "Identity": ""}
+
+
+@dataclass(frozen=True)
+class Model:
+    network: Network
+    whole: tuple[str, ...]  # the file's own functions that were read as one activation each
+
+
+@contextmanager
+def _at(place: str) -> Iterator[None]:
+    """Names the place of a fault. NumPy is what finds most shapes, axes and indices that do not fit."""
+    try:
+        yield
+    except (ValueError, IndexError, TypeError, KeyError, OverflowError, onnx.checker.ValidationError) as error:
+        reason = str(error).strip().partition("\n")[0]
+        raise Invalid(f"{place}: {reason if isinstance(error, Invalid) else f'it is malformed ({reason})'}") from error
+
+
+def _array(tensor: TensorProto) -> Array:
+    if tensor.data_location == TensorProto.EXTERNAL or tensor.external_data:
+        raise Invalid("its data is in another file, which is never opened; save the model as one file")
+    return finite(onnx.numpy_helper.to_array(tensor))
+
+
+def _attributes(node: NodeProto, outer: dict[str, Any]) -> dict[str, Any]:
+    """`outer` holds the attributes of the function that the node is in."""
+    found = {}
+    for attribute in node.attribute:
+        if attribute.ref_attr_name:
+            found |= {attribute.name: outer[attribute.ref_attr_name]} if attribute.ref_attr_name in outer else {}
+        else:
+            found[attribute.name] = _value(attribute)
+    return found
+
+
+def _value(attribute: AttributeProto) -> Any:
+    if attribute.type == AttributeProto.TENSOR:
+        return _array(attribute.t)
+    if attribute.type == AttributeProto.FLOAT:
+        finite(np.array(attribute.f))
+    return onnx.helper.get_attribute_value(attribute)
+
+
+def _input_shape(value: ValueInfoProto) -> Shape:
+    """A first dimension that is left open is the batch, and is taken to be 1."""
+    kind = value.type.tensor_type
+    if kind.elem_type not in _REAL or not kind.HasField("shape"):
+        raise Invalid(f"the input {value.name!r} is not a floating-point tensor of a stated shape")
+    sizes = [dimension.dim_value for dimension in kind.shape.dim]
+    if any(size < 1 for size in sizes[1:]):
+        raise Invalid(f"the input {value.name!r} has an open dimension besides the batch")
+    return tuple(max(size, 1) for size in sizes)
+
+
+def _operation(node: NodeProto, args: list[str], attributes: dict[str, Any]) -> str | None:
+    """One node as a formula, if it acts entry by entry."""
+    op = node.op_type
+    if node.domain not in _STANDARD or len(node.output) != 1:
+        return None
+    if op == "Constant":
+        value = np.asarray(*attributes.values())
+        return literal(float(value.item())) if value.shape in ((), (1,)) else None
+    if op in _SIGNS:
+        return _SIGNS[op].join(args)
+    if op in _CALLS or op in _PREFIXES:
+        return f"{_PREFIXES.get(op, op.lower())}({', '.join(args)})"
+    return activation_formula(op, args[0], lambda name, default: float(attributes.get(name, np.float32(default))))
+
+
+class _Reader:
+    def __init__(self, model: ModelProto) -> None:
+        self.model, self.whole = model, list[str]()
+        self.functions = {(f.domain, f.name, f.overload): f for f in model.functions}
+        constants = {tensor.name for tensor in model.graph.initializer}
+        self.shapes = {value.name: _input_shape(value) for value in model.graph.input if value.name not in constants}
+        inputs = sum(map(math.prod, self.shapes.values()))
+        if not 0 < inputs <= limits.VARIABLES:
+            raise Invalid(f"a network has from 1 to {limits.VARIABLES:,} inputs, not {inputs:,}")
+        self.net = Assembler(inputs)
+
+    def network(self) -> Network:
+        graph, scope, first = self.model.graph, dict[str, Tensor](), 0
+        if graph.sparse_initializer:
+            raise Invalid("sparse initialisers are not supported")
+        for name, shape in self.shapes.items():
+            scope[name] = of_values(first + positions(shape))
+            first += math.prod(shape)
+        for tensor in graph.initializer:
+            with _at(f"the weight {tensor.name!r}"):
+                _define(scope, tensor.name, _array(tensor))
+        self.run(graph.node, scope, self.model, {}, 0)
+        outputs = [_find(scope, value.name) for value in graph.output]
+        if not sum(math.prod(output.shape) for output in outputs):
+            raise Invalid("the network has no output")
+        return self.net.finish(outputs)
+
+    def context(self, owner: ModelProto | FunctionProto) -> Any:
+        """What onnx needs to check a node against the specification of its opset."""
+        context = onnx.checker.C.CheckerContext()
+        context.ir_version = onnx.IR_VERSION
+        versions = {"" if entry.domain in _STANDARD else entry.domain: entry.version for entry in owner.opset_import}
+        if versions.get("", FIRST_OPSET) < FIRST_OPSET:
+            raise Invalid(f"opset {versions['']} is too old; convert the model to opset {FIRST_OPSET} or later")
+        context.opset_imports = versions
+        return context
+
+    def run(
+        self,
+        nodes: Sequence[NodeProto],
+        scope: dict[str, Tensor],
+        owner: ModelProto | FunctionProto,
+        outer: dict[str, Any],
+        depth: int,
+    ) -> None:
+        context = self.context(owner)
+        for node in nodes:
+            function = self.functions.get((node.domain, node.op_type, node.overload))
+            standard = node.domain in _STANDARD
+            if node.op_type not in OPERATORS if standard else function is None:
+                name = node.op_type if standard else f"{node.domain}.{node.op_type}"
+                raise Invalid(f"the operator {name} is not supported")
+            with _at(f"the {node.op_type} node {node.name or next(iter(node.output), '')!r}"):
+                self.net.spend(1)
+                args = [_find(scope, name) if name else None for name in node.input]
+                call = Call(self.net, node.op_type, args, _attributes(node, outer), len(node.output))
+                if function is None or standard:
+                    onnx.checker.check_node(node, context)
+                    results = OPERATORS[node.op_type](call)
+                else:
+                    results = self.call(function, call, depth + 1)
+                for name, result in zip(node.output, results if isinstance(results, list) else [results], strict=False):
+                    _define(scope, name, result)
+
+    def call(self, function: FunctionProto, call: Call, depth: int) -> Tensor | list[Tensor]:
+        if depth > MAX_CALL_DEPTH:
+            raise Invalid(f"functions call each other more than {MAX_CALL_DEPTH} deep")
+        attributes = {default.name: _value(default) for default in function.attribute_proto} | call.attributes
+        if (activation := self.activation(function, attributes)) and isinstance(x := call.tensor(0), Sums) and x.shape:
+            self.whole.append(function.name)
+            return self.net.activate(x, [activation])
+        scope = dict(zip(function.input, call.tensors(), strict=True))
+        self.run(function.node, scope, function, attributes, depth)
+        return [_find(scope, name) for name in function.output]
+
+    def activation(self, function: FunctionProto, attributes: dict[str, Any]) -> Function | None:
+        """The function as one activation, if it acts entry by entry and is shown to be squashable."""
+        if len(function.input) != 1 or len(function.output) != 1 or len(function.node) > 4 * limits.ACTIVATION_NODES:
+            return None
+        names, definitions, context = {function.input[0]: "x"}, list[str](), self.context(function)
+        for node in function.node:
+            if node.domain not in _STANDARD or not (node.input or node.op_type == "Constant"):
+                return None
+            text = _operation(node, [names.get(name, "?") for name in node.input], _attributes(node, attributes))
+            if text is None:
+                return None
+            onnx.checker.check_node(node, context)
+            names[node.output[0]] = f"t{len(definitions)}"
+            definitions.append(f"t{len(definitions)} = {text}")
+        try:
+            return squashable("; ".join([*definitions, names.get(function.output[0], "?")])).function
+        except Invalid:
+            return None
+
+
+def _find(scope: dict[str, Tensor], name: str) -> Tensor:
+    if name not in scope:
+        raise Invalid(f"the tensor {name!r} is used before it is defined")
+    return scope[name]
+
+
+def _define(scope: dict[str, Tensor], name: str, tensor: Tensor) -> None:
+    if name and name in scope:
+        raise Invalid(f"the tensor {name!r} is defined twice")
+    scope[name] = tensor
+
+
+@np.errstate(all="ignore")
+def read_model(path: PathLike) -> Model:
+    data = read_bytes(path)
+    try:
+        model = onnx.load_model_from_string(data)
+    except DecodeError as error:
+        raise Invalid(f"{path} is not an ONNX file, or is cut short") from error
+    if not (model.HasField("graph") and model.opset_import):
+        raise Invalid(f"{path} is not an ONNX file, or is cut short")
+    with _at(str(path)):
+        reader = _Reader(model)
+        return Model(reader.network(), tuple(dict.fromkeys(reader.whole)))
+
+
+def read_network(path: PathLike) -> Network:
+    """The network whose bounds are those of propagating intervals through the file, one operator at a time."""
+    return read_model(path).network
+
+
+def require_inputs(path: PathLike, network: Network, domain: tuple[Axis, ...] | None) -> list[str]:
+    """The names that the domain gives to the network's inputs."""
+    m = network.inputs
+    if domain is None or len(domain) != m:
+        example = "x=0:1" if m == 1 else "x1=0:1,x2=0:1" if m == 2 else f"x1..x{m}=0:1"
+        has = "there is no domain" if domain is None else f"the domain has {len(domain)}"
+        raise Invalid(
+            f"{path} has {m} input{'s' * (m > 1)}, but {has}; name each in order, as in --domain {example}, "
+            "or give a .vnnlib file"
+        )
+    return [axis.name for axis in domain]
+
+
+def onnx_function(path: PathLike, domain: tuple[Axis, ...] | None, output: str | None = None) -> str:
+    """The file's function as a formula in the domain's names. `output` picks one output, as in `0` or `Y_0`."""
+    network = read_network(path)
+    names, count = require_inputs(path, network, domain), len(network.outputs)
+    if output is None:
+        return formula_of(network, names)
+    index = re.fullmatch(r"(?:[Yy]_?)?([0-9]{1,9})", str(output).strip())
+    if index is None or int(index[1]) >= count:
+        raise Invalid(f"{path} has no output {output!r}; its outputs are numbered from 0 to {count - 1}")
+    return formula_of(network, names, [int(index[1])])
