@@ -94,6 +94,15 @@ def function_of(activation: Function, name: str = "Activation") -> onnx.Function
     return helper.make_function(DOMAIN, name, ["z"], [result], constants + body.nodes, [helper.make_opsetid("", OPSET)])
 
 
+@np.errstate(all="ignore")
+def evaluate(activation: Function, z: Array) -> Array:
+    """The function as it is written, run on float32 numbers by ONNX's reference implementation."""
+    from onnx.reference import ReferenceEvaluator
+
+    outputs: Any = ReferenceEvaluator(function_of(activation)).run(None, {"z": z})
+    return np.asarray(outputs[0])
+
+
 def activation_operator(
     graph: Nodes, activation: Function, tensor: str, functions: dict[Function, onnx.FunctionProto]
 ) -> str:

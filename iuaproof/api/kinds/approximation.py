@@ -10,6 +10,8 @@ from ...kernel.network import Network
 from ...kernel.numbers import nearest
 from ...kernel.rule import Approximation, Axis
 from ...kernel.rules.grid import Grid
+from ..claims import Property
+from ..questions import range_questions
 from ..results import Rows, decimal, shortened
 
 
@@ -76,3 +78,8 @@ def fields(certificate: Certificate) -> dict[str, Any]:
 
 def confirm(certificate: Certificate, checked: Checked) -> approximation.Confirmation:
     return approximation.confirm(certificate.claim.goal(), cast(Network, checked.network))
+
+
+def properties(certificate: Certificate, checked: Checked, count: int, seed: int) -> list[Property]:
+    goal = certificate.claim.goal()
+    return range_questions(cast(Network, checked.network), goal.box, goal.delta, count, seed)
