@@ -1,0 +1,130 @@
+"""Labelled points, from a CSV file or from arrays."""
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ..kernel.errors import Invalid
+from ..kernel.limits import VARIABLES
+from ..kernel.numbers import Q, number
+from ..kernel.rules.labelled import COORDINATES, POINTS
+from .csv_read import Row, Sheet, is_missing, read_csv
+from .writing import numeral
+
+Names: TypeAlias = str | Sequence[str | int]  # comma-separated, or one by one
+
+_ROW_NAMES = re.compile(r"|id|index|row[ _]?(id|names?)?|unnamed: 0", re.IGNORECASE)
+_LABELS = ("none", "-", "--")  # no measurement, but a fair name for a class
+_LARGEST = Q(10) ** 100
+
+
+@dataclass(frozen=True)
+class Points:
+    """The complete rows, and an account of all that was left out."""
+
+    features: tuple[str, ...]
+    coordinates: tuple[tuple[Q, ...], ...]
+    labels: tuple[str, ...] | None
+    lines: tuple[int, ...]  # of the file; for arrays, rows counted from 0
+    unit: str  # "line" or "row"
+    missing: tuple[int, ...]  # lines that lack a feature or the label
+    unused: dict[str, str]  # columns that were not taken by default, and why
+
+
+def class_name(cell: str) -> str:
+    """`1`, `1.0` and `+1` are one class."""
+    with suppress(Invalid):
+        return numeral(number(re.sub(r"^\+|,0{1,2}$", "", cell.replace("−", "-"))))
+    return cell
+
+
+def _from_arrays(points: Any, label: Any) -> tuple[Sheet, Any]:
+    """The arrays as a sheet, and its label column."""
+    try:
+        table = np.asarray(points)
+    except ValueError as error:
+        raise Invalid("the points must be rows of equal length") from error
+    if table.ndim != 2 or not table.size:
+        raise Invalid(f"the points must be a path, or an array of shape (points, features), not {table.shape}")
+    if table.size > 2 * COORDINATES:
+        raise Invalid(f"the points have more than {COORDINATES:,} coordinates")
+    names = [str(name) for name in getattr(points, "columns", (f"x{j + 1}" for j in range(table.shape[1])))]
+    cells = [list(map(str, row)) for row in (table.astype(int) if table.dtype == bool else table)]
+    if label is not None and not isinstance(label, str | int):
+        labels = np.asarray(label, object)
+        if labels.shape != (len(table),):
+            raise Invalid(f"{len(table):,} points need as many labels, not an array of shape {labels.shape}")
+        cells = [[*row, "" if name is None else str(name)] for row, name in zip(cells, labels, strict=True)]
+        names, label = [*names, "label"], len(names) + 1
+    return Sheet("the array", tuple(names), tuple(Row(i, tuple(row)) for i, row in enumerate(cells))), label
+
+
+def _default_features(sheet: Sheet, label: int | None) -> tuple[list[int], dict[str, str]]:
+    """The columns of measurements, and why each other column is none."""
+    unused = {}
+    for j, name in enumerate(sheet.names):
+        if j != label and not sheet.is_numeric(j):
+            unused[j] = "not numeric"
+        elif j != label and any(sheet.names) and _ROW_NAMES.fullmatch(name):
+            unused[j] = "row numbers"
+    columns = [j for j in range(len(sheet.names)) if j != label and j not in unused]
+    return columns, {sheet.names[j] or f"column {j + 1}": why for j, why in unused.items()}
+
+
+def _features(sheet: Sheet, label: int | None, features: Names | None) -> tuple[list[int], dict[str, str]]:
+    if features is None:
+        columns, unused = _default_features(sheet, label)
+    else:
+        columns = sheet.columns(features) if isinstance(features, str) else list(map(sheet.column, features))
+        others = (j for j in range(len(sheet.names)) if j != label and j not in columns)
+        unused = {sheet.names[j] or f"column {j + 1}": "not chosen" for j in others}
+    if not 0 < len(columns) <= VARIABLES:
+        raise Invalid(f"{sheet.path} must have from 1 to {VARIABLES:,} numeric columns besides the label")
+    for position, j in enumerate(columns):
+        if j == label or j in columns[:position]:
+            raise Invalid(f"{sheet.title(j)} is {'both the label and a feature' if j == label else 'chosen twice'}")
+    return columns, unused
+
+
+def _coordinate(sheet: Sheet, row: Row, column: int) -> Q:
+    value = sheet.number(row, column)
+    if abs(value) > _LARGEST:
+        raise Invalid(f"{sheet.path}, line {row.line}, {sheet.title(column)}: the value is beyond ±1e100")
+    return value
+
+
+def read_points(points: Any, label: Any, features: Names | None) -> Points:
+    """`points` is a path or a table. `label` is a column, or one label for each row of the table, or None."""
+    if is_file := isinstance(points, str | os.PathLike):
+        if not isinstance(label, str | int | None):
+            raise Invalid("with a file, the label must be the name or the position of a column")
+        sheet = read_csv(points)
+    else:
+        sheet, label = _from_arrays(points, label)
+    target = None if label is None else sheet.column(label)
+    columns, unused = _features(sheet, target, features)
+    if len(sheet.rows) > POINTS or len(sheet.rows) * len(columns) > COORDINATES:
+        raise Invalid(f"{sheet.path} is past the limit of {POINTS:,} points and {COORDINATES:,} coordinates")
+
+    def complete(row: Row) -> bool:
+        labelled = target is None or not is_missing(row.cells[target]) or row.cells[target].casefold() in _LABELS
+        return labelled and not any(is_missing(row.cells[j]) for j in columns)
+
+    rows = list(filter(complete, sheet.rows))
+    if not rows:
+        raise Invalid(f"every row of {sheet.path} lacks a feature or its label; choose columns with --features")
+    lines = tuple(row.line for row in rows)
+    return Points(
+        features=tuple(sheet.names[j] or f"x{j + 1}" for j in columns),
+        coordinates=tuple(tuple(_coordinate(sheet, row, j) for j in columns) for row in rows),
+        labels=None if target is None else tuple(class_name(row.cells[target]) for row in rows),
+        lines=lines,
+        unit="line" if is_file else "row",
+        missing=tuple(sorted({row.line for row in sheet.rows}.difference(lines))),
+        unused=unused,
+    )
