@@ -1,21 +1,25 @@
 """Decides by search whether a network δ-interval approximates f. Only the kernel says yes or no."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..kernel.boxes import Witness, check_cover, check_witness
+from ..kernel.boxes import Cover, Witness, check_cover, check_witness
 from ..kernel.errors import Rejected
+from ..kernel.evidence import as_interval, halve
 from ..kernel.function import Function
+from ..kernel.interval import Array, Interval, point
 from ..kernel.network import Network
-from ..kernel.numbers import Box, nearest
+from ..kernel.numbers import Box, Q, nearest
 from ..kernel.rule import Goal
 from ..search.defined import single_outputs
 from ..search.extent import extent
+from ..search.floats import network_bounds
 from .approximation import inside
-from .families import sweep
-from .worst import cost, worst_boxes
+from .families import LOWER, UPPER, columns, sweep
+from .worst import cost, ranges, worst_boxes
 
 
 @dataclass(frozen=True)
@@ -36,25 +40,84 @@ def violation(function: Function, goal: Goal, network: Network, output: int, box
     return None
 
 
-def decide(goal: Goal, network: Network, effort: float = 1) -> Decision:
-    """At effort 1 the search takes seconds."""
-    delta, boxes, worst, covered = nearest(goal.delta), 0, 0.0, True
-    for output, function in enumerate(single_outputs(goal.graph)):
-        most = int(effort * min(4e7 / network.size, 2e7 / cost(function), 400_000))
+@dataclass(frozen=True)
+class _Output:
+    function: Function
+    goal: Goal
+    network: Network
+    output: int
+
+    @np.errstate(all="ignore")
+    def excess(self, boxes: Interval) -> Array:
+        """By how much each box's error is past δ, in floats."""
+        delta, bounds = nearest(self.goal.delta), network_bounds(self.network, boxes)[self.output]
+        found = ranges(self.function, boxes, delta / 1000, 100).outer
+        return np.nan_to_num(np.maximum(found.lo - bounds.lo, bounds.hi - found.hi) - delta, nan=-np.inf)
+
+    def simpler(self, box: Interval) -> Iterator[Box]:
+        """Boxes that violate the claim nearly as much, but are small and have short decimal ends."""
+        floor = 0.9 * self.excess(box)[0]
+        for _ in range(40 if floor > 0 else 0):
+            axes = np.argsort(box.lo - box.hi, axis=0, kind="stable")[:4, 0]
+            tried = columns([point(box.lo / 2 + box.hi / 2), halve(box[:, 0 * axes], axes)])
+            excess, smaller = self.excess(tried), ((tried.lo > box.lo) | (tried.hi < box.hi)).any(axis=0)
+            kept = np.flatnonzero(smaller & (excess >= floor))
+            if not len(kept):
+                break
+            box = tried[:, [0 if kept[0] == 0 else kept[excess[kept].argmax()]]]
+        exact, rounded = self.exactly(box), list[Box]()
+        for digits in range(13):
+            sides = zip(exact, self.goal.box, strict=True)
+            rounded.append(tuple((_rounded(a, *side, digits), _rounded(b, *side, digits)) for (a, b), side in sides))
+        yield from [rounded[i] for i in np.flatnonzero(self.excess(as_interval(rounded).in_doubles()) >= floor)[:2]]
+
+    def exactly(self, box: Interval) -> Box:
+        ends = inside(box, self.goal.box)
+        return tuple(zip(ends.lo[:, 0], ends.hi[:, 0], strict=True))
+
+    def witness(self, box: Interval) -> Witness | None:
+        arguments = self.function, self.goal, self.network, self.output
+        found = violation(*arguments, self.exactly(box))
+        simpler = (violation(*arguments, other) for other in self.simpler(box))
+        return found and next(filter(None, simpler), found)
+
+    def decide(self, effort: float) -> Decision:
+        function, goal, network, output = self.function, self.goal, self.network, self.output
+        delta, boxes, worst, covers = nearest(goal.delta), 0, 0.0, dict[int, Cover]()
+        work = network.size + sum(len(layer.sources) for layer in network.layers) / 8
+        most = int(effort * min(2e8 / work, 5e7 / cost(function), 1e6) / min(len(goal.domain), 4))
         # A short sweep first: its leftovers point to violations, and those are cheaper to find than a cover.
         for budget in (most // 50, most):
-            swept = sweep(function, goal.box, goal.delta, network, output, budget)
-            found = worst_boxes(function, goal.box, delta, network, output, 1, swept.suspects)
-            boxes, worst = boxes + swept.families + found.tried, max(worst, found.errors[0] / delta)
-            exact = inside(found.boxes, goal.box)
-            for i in np.flatnonzero(found.errors > 0.98 * delta)[: 0 if swept.cover else 4]:
-                box = tuple(zip(exact.lo[:, i], exact.hi[:, i], strict=True))
-                if witness := violation(function, goal, network, output, box):
-                    return Decision(False, witness, boxes, worst)
-            if swept.cover:
-                with suppress(Rejected):
-                    check_cover(function, goal.box, goal.delta, network, output, swept.cover)
-                    break
-        else:
-            covered = False
+            for sign in (sign for sign in (LOWER, UPPER) if sign not in covers):
+                swept = sweep(function, goal.box, goal.delta, network, output, budget, (sign,))
+                boxes += swept.families
+                covers |= {sign: swept.cover} if swept.cover else {}
+                if swept.cover and len(covers) < 2:
+                    continue
+                found = worst_boxes(function, goal.box, delta, network, output, 1, swept.suspects)
+                boxes, worst = boxes + found.tried, max(worst, float(found.errors[0]) / delta)
+                for i in np.flatnonzero(found.errors > 0.98 * delta)[: 0 if swept.cover else 4]:
+                    if witness := self.witness(found.boxes[:, [i]]):
+                        return Decision(False, witness, boxes, worst)
+        with suppress(Rejected):
+            if len(covers) == 2:
+                check_cover(function, goal.box, goal.delta, network, output, covers[LOWER], covers[UPPER])
+                return Decision(True, None, boxes, worst)
+        return Decision(False, None, boxes, worst)
+
+
+def _rounded(x: Q, lo: Q, hi: Q, digits: int) -> Q:
+    """The nearest decimal within a side, with this many more digits than the side's width has."""
+    unit = Q(10) ** (int(np.ceil(np.log10(nearest(hi - lo) or 1))) - digits)
+    return min(max((x / unit + Q(1, 2)).floor() * unit, lo), hi)
+
+
+def decide(goal: Goal, network: Network, effort: float = 1) -> Decision:
+    """At effort 1 the search takes seconds."""
+    boxes, worst, covered = 0, 0.0, True
+    for output, function in enumerate(single_outputs(goal.graph)):
+        found = _Output(function, goal, network, output).decide(effort)
+        boxes, worst, covered = boxes + found.boxes, max(worst, found.worst), covered and found.covered
+        if found.witness:
+            return Decision(False, found.witness, boxes, worst)
     return Decision(covered, None, boxes, worst)

@@ -6,14 +6,18 @@ import numpy as np
 
 from ..kernel import tasks
 from ..kernel.boxes import Cover, all_families, innermost, outermost
-from ..kernel.evidence import LEAF, halve
+from ..kernel.evidence import LEAF, batches, halve
 from ..kernel.function import Function
 from ..kernel.image import image
 from ..kernel.interval import Array, Interval
 from ..kernel.network import Network
 from ..kernel.numbers import Box, Q, nearest
+from ..search.bracket import used_axes
 from ..search.extent import extent
-from ..search.floats import network_bounds, quickly
+from ..search.floats import network_bounds, quickly, values
+
+LOWER, UPPER = 1, -1  # a bound's sign: it fails where sign·f − sign·N# > δ
+_TRIED = 8  # axes of a family whose halving is tried
 
 
 @dataclass(frozen=True)
@@ -23,66 +27,169 @@ class Swept:
     suspects: Interval  # variables × boxes: members of the worst families left over
 
 
-def _columns(parts: list[Interval]) -> Interval:
+def columns(parts: list[Interval]) -> Interval:
     return Interval(np.hstack([x.lo for x in parts]), np.hstack([x.hi for x in parts]))
 
 
+def _at_most(function: Function, boxes: Interval, sign: int) -> Array:
+    """An upper bound on sign·f."""
+    parts = (image(function, boxes[:, run], quickly) for run in batches(function, boxes.lo.shape[1]))
+    return np.concatenate([np.where(x.pole, np.inf, x.values.hi[0] if sign > 0 else -x.values.lo[0]) for x in parts])
+
+
+def _at_least(network: Network, output: int, families: Interval, signs: tuple[int, ...]) -> Array:
+    """Signs × families: a lower bound on sign·N#, which is infinite for an empty family."""
+    outer = outermost(families)
+    occupied = (outer.lo <= outer.hi).all(axis=0)
+    bounds, found = network_bounds(network, outer[:, occupied])[output], np.full((len(signs), len(occupied)), np.inf)
+    found[:, occupied] = [bounds.lo if sign > 0 else -bounds.hi for sign in signs]
+    return found
+
+
+def _near(points: Array, inner: Interval) -> Interval:
+    """The smallest anchors nearest to some points."""
+    x = np.clip(points, inner.lo, inner.hi)
+    return Interval(x, x).where(inner.lo <= inner.hi, Interval(inner.hi, inner.lo))
+
+
+def _valleys(function: Function, domain: Interval, sign: int, count: int, rng: np.random.Generator) -> Array:
+    """Variables × points: local minima of sign·f, the highest first. A wide family could miss them on its own."""
+    width, every = domain.hi - domain.lo, np.arange(count)
+    points = domain.lo + width * rng.random((len(width), count))
+    for scale in np.geomspace(0.2, 1e-5, 24):
+        moves = width[..., None] * scale * rng.normal(size=(*points.shape, 8)) * 10 ** rng.uniform(-2, 0, (count, 8))
+        moves[..., 0] = 0
+        tried = np.clip(points[..., None] + moves, domain.lo[..., None], domain.hi[..., None])
+        found = np.nan_to_num(sign * values(function, tried)[0], nan=np.inf)
+        points = tried[:, every, found.argmin(axis=1)]
+    points = points[:, np.argsort(found.min(axis=1), kind="stable")]
+    distinct = np.unique(np.nan_to_num((points - domain.lo) / width).round(3), axis=1, return_index=True)[1]
+    return points[:, np.sort(distinct)[::-1]]
+
+
 def _anchor(
-    function: Function, inner: Interval, previous: Interval, sign: int, rng: np.random.Generator
+    function: Function, inner: Interval, previous: Interval, valleys: Array, sign: int, rng: np.random.Generator
 ) -> tuple[Interval, Array]:
     """An anchor on which sign·f is small, and the bound on sign·f that it gives. A parent's anchor still serves."""
-    m, count = inner.lo.shape
-    gap = inner.hi - inner.lo
-    nearby = (previous.lo + previous.hi) / 2 + gap * rng.normal(size=(3, m, count)) * 10 ** rng.uniform(
-        -3, 0, (3, 1, count)
-    )
-    spread = inner.lo + gap * rng.uniform(-0.5, 1.5, (3, m, count))
-    points = [np.clip(x, inner.lo, inner.hi) for x in (inner.lo, inner.hi, *nearby, *spread)]
-    tried = _columns([previous, *(Interval(x, x).where(gap >= 0, Interval(inner.hi, inner.lo)) for x in points)])
-    found = image(function, tried, quickly)
-    bound = np.where(found.pole, np.inf, found.values.hi[0] if sign > 0 else -found.values.lo[0])
+    (m, count), gap, centre = inner.lo.shape, inner.hi - inner.lo, (previous.lo + previous.hi) / 2
+    draws = int(np.clip(2000 // count, 2, 16))  # more while families are few, since all the others inherit from them
+    nearby = centre + gap * rng.normal(size=(draws, m, count)) * 10 ** rng.uniform(-3, 0, (draws, 1, count))
+    spread = inner.lo + gap * rng.uniform(-0.5, 1.5, (draws, m, count))
+    lowest = np.repeat(valleys[:, -1:], count, axis=1)
+    for valley in valleys.T[..., None]:
+        lowest[:, ((inner.lo <= valley) & (valley <= inner.hi)).all(axis=0)] = valley
+    borrowed = centre[:, np.clip(np.arange(count) + rng.integers(-32, 33, count), 0, count - 1)]  # from a neighbour
+    tried = columns([previous, *(_near(x, inner) for x in (inner.lo, inner.hi, lowest, borrowed, *nearby, *spread))])
+    bound = _at_most(function, tried, sign)
     best = bound.reshape(-1, count).argmin(axis=0) * count + np.arange(count)
     return tried[:, best], bound[best]
 
 
-@np.errstate(all="ignore")
-def sweep(function: Function, domain: Box, delta: Q, network: Network, output: int, budget: int) -> Swept:
-    """Try to cover every box with at most `budget` families, for a function of one output."""
-    rng, limit = np.random.default_rng(0), nearest(delta) * (1 - 1e-9)
-    families = all_families(domain)
-    width, low = families.hi - families.lo, outermost(families)
-    high, codes, anchors, spent = low, list[Array](), list[tuple[Interval, Interval]](), 0
-    while families.lo.shape[1]:
-        tasks.progress.get()(spent, budget, "searching all boxes")
-        outer, inner = outermost(families), innermost(families)
-        occupied = (outer.lo <= outer.hi).all(axis=0)
-        (low, least), (high, most) = (
-            _anchor(function, inner, low, 1, rng),
-            _anchor(function, inner, high, -1, rng),
-        )
-        bounds = network_bounds(network, outer[:, occupied])[output]
-        error = np.full(len(least), -np.inf)
-        error[occupied] = np.maximum(least[occupied] - bounds.lo, bounds.hi + most[occupied])
-        go = ~(error <= limit)
-        spent += len(go)
-        share = np.nan_to_num((families.hi - families.lo) / width)[:, go]
-        if go.any() and (spent + 2 * go.sum() > budget or share.max() < 2.0**-50):
-            worst = np.argsort(-np.nan_to_num(error, nan=np.inf), kind="stable")[: min(256, go.sum())]
-            centre = (outer.lo + inner.lo) / 2, (outer.hi + inner.hi) / 2
-            return Swept(
-                None,
-                spent,
-                _columns([outer[:, worst], Interval(np.minimum(*centre), np.maximum(*centre))[:, worst]]),
+@dataclass(frozen=True)
+class _Level:
+    """Families, and what is known of them for each sign."""
+
+    families: Interval
+    anchors: list[Interval]
+    function: Array  # signs × families: sign·f is at most this on the anchor
+    network: Array  # signs × families: sign·N# is at least this
+
+    def __getitem__(self, index: Array) -> "_Level":
+        anchors = [anchor[:, index] for anchor in self.anchors]
+        return _Level(self.families[:, index], anchors, self.function[:, index], self.network[:, index])
+
+    @property
+    def errors(self) -> Array:
+        return np.where(self.network == np.inf, -np.inf, self.function - self.network)
+
+
+def _split(
+    function: Function, network: Network, output: int, signs: tuple[int, ...], limit: float, level: _Level, share: Array
+) -> tuple[Array, _Level]:
+    """The best axis of each family, and the halves.
+
+    One half has a smaller outermost member, which helps the network. The other keeps that member and has more
+    room for its anchor, which helps f.
+    """
+    m, count = len(share) // 2, share.shape[1]
+    every, excess = np.arange(count), np.nan_to_num(np.maximum(level.errors - limit, 0), nan=1e300, posinf=1e300)
+    best, chosen, kept = np.full(count, -1.0), np.zeros(count, int), level.network
+    for axes in np.argsort(-share, axis=0, kind="stable")[: min(_TRIED, (share > 0).sum(axis=0).max())]:
+        halves = halve(level.families, axes)
+        smaller = _at_least(network, output, halves[:, 2 * every + (axes < m)], signs)
+        inner, gains = innermost(halves[:, 2 * every + (axes >= m)]), np.minimum(smaller - level.network, excess)
+        for i, (sign, anchor) in enumerate(zip(signs, level.anchors, strict=True)):
+            moved = _near(np.where(axes < m, inner.lo, inner.hi), inner).where(
+                np.arange(m)[:, None] == axes % m, anchor
             )
+            gains[i] += np.clip(np.nan_to_num(level.function[i] - _at_most(function, moved, sign)), 0, excess[i])
+        # Where no single split helps, the widest side goes first.
+        relative = share[axes, every] / share.max(axis=0)
+        score = np.where(relative > 0, np.fmax(gains.sum(axis=0), 0) + excess.sum(axis=0) * relative / 16, -1)
+        better = score > best
+        best, chosen, kept = np.fmax(best, score), np.where(better, axes, chosen), np.where(better, smaller, kept)
+    halved = level[np.repeat(every, 2)]
+    halved.network[:, 2 * every + (chosen < m)] = kept
+    return chosen, _Level(halve(level.families, chosen), halved.anchors, halved.function, halved.network)
+
+
+def _widths(function: Function, network: Network, families: Interval) -> Array:
+    """The domain's sides, infinite where halving is of no use."""
+    used = used_axes(function)
+    for layer in network.layers:
+        used[layer.sources[layer.sources < network.inputs]] = True
+    return np.where(np.tile(used, 2)[:, None], families.hi - families.lo, np.inf)
+
+
+def _suspects(level: _Level) -> Interval:
+    order = np.argsort(-np.nan_to_num(level.errors.max(axis=0), nan=np.inf), kind="stable")
+    worst = level.families[:, order[:256]]
+    outer, inner = outermost(worst), innermost(worst)
+    centre = (outer.lo + inner.lo) / 2, (outer.hi + inner.hi) / 2
+    return columns([outer, Interval(np.minimum(*centre), np.maximum(*centre))])
+
+
+@np.errstate(all="ignore")
+def sweep(
+    function: Function,
+    domain: Box,
+    delta: Q,
+    network: Network,
+    output: int,
+    budget: int,
+    signs: tuple[int, ...] = (LOWER, UPPER),
+) -> Swept:
+    """Try to cover every box with at most `budget` families, for a function of one output.
+
+    With one sign the cover is for that bound alone.
+    """
+    rng, limit, families = np.random.default_rng(0), nearest(delta) * (1 - 1e-9), all_families(domain)
+    width, bounds = _widths(function, network, families), _at_least(network, output, families, signs)
+    level = _Level(families, [outermost(families)] * len(signs), np.full(bounds.shape, np.inf), bounds)
+    valleys = [_valleys(function, outermost(families), sign, min(256, 4 + budget // 100), rng) for sign in signs]
+    codes, anchors, spent = list[Array](), list[list[Interval]](), 0
+    while True:
+        tasks.progress.get()(spent, budget, "searching all boxes")
+        spent += level.network.shape[1]
+        for i, sign in enumerate(signs):
+            if len(failing := np.flatnonzero(~(level.errors[i] <= limit))):
+                old, inner = level.anchors[i], innermost(level.families[:, failing])
+                new, level.function[i, failing] = _anchor(function, inner, old[:, failing], valleys[i], sign, rng)
+                level.anchors[i] = old = Interval(old.lo.copy(), old.hi.copy())
+                old.lo[:, failing], old.hi[:, failing] = new.lo, new.hi
+        go = ~(level.errors <= limit).all(axis=0)
         codes.append(np.full(len(go), ord(LEAF)))
-        codes[-1][go] = 48 + share.argmax(axis=0)
-        anchors.append((low[:, ~go], high[:, ~go]))
-        children = np.repeat(np.flatnonzero(go), 2)
-        families, low, high = (
-            halve(families[:, go], share.argmax(axis=0)),
-            low[:, children],
-            high[:, children],
-        )
-    defined = str(extent(function, domain, 0, 1e300).splits)
-    lows, highs = (_columns(list(part)) for part in zip(*anchors, strict=True))
-    return Swept(Cover(defined, "".join(map(chr, np.concatenate(codes))), lows, highs), spent, low)
+        anchors.append(level[~go].anchors)
+        if not go.any():
+            break
+        level = level[go]
+        lo, hi = level.families.lo, level.families.hi
+        share = np.where((lo < lo / 2 + hi / 2) & (lo / 2 + hi / 2 < hi), (hi - lo) / width, 0)
+        stuck = share.max(axis=0) < 2.0**-60
+        if stuck.any() or spent + 2 * len(stuck) > budget:
+            return Swept(None, spent, _suspects(level[stuck] if stuck.any() else level))
+        axes, level = _split(function, network, output, signs, limit, level, share)
+        codes[-1][go] = 48 + axes
+    defined, refinement = str(extent(function, domain, 0, 1e300).splits), "".join(map(chr, np.concatenate(codes)))
+    found = [columns(list(part)) for part in zip(*anchors, strict=True)]
+    return Swept(Cover(defined, refinement, found[0], found[-1]), spent, found[0][:, :0])

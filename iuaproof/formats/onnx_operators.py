@@ -13,7 +13,7 @@ from onnx import TensorProto, helper
 from ..kernel.errors import Invalid
 from ..kernel.formula import parse
 from ..kernel.interval import Array
-from .network_formula import literal
+from ..kernel.numbers import exact
 from .tensors import Assembler, Sums, Tensor, Terms, of_values, positions
 
 
@@ -243,6 +243,11 @@ def finite(array: Array) -> Array:
     if not np.isfinite(doubles := array.astype(float)).all():
         raise Invalid("it holds NaN or an infinity")
     return doubles
+
+
+def literal(value: float) -> str:
+    """A constant in a formula, exactly."""
+    return f"({exact(finite(np.array(value)).item())})"
 
 
 def _constant(call: Call) -> Tensor:

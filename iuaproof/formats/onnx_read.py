@@ -20,8 +20,8 @@ from ..kernel.interval import Array
 from ..kernel.network import Network
 from ..kernel.rule import Axis
 from .files import PathLike, read_bytes
-from .network_formula import formula_of, literal
-from .onnx_operators import OPERATORS, Call, activation_formula, finite
+from .network_formula import formula_of
+from .onnx_operators import OPERATORS, Call, activation_formula, finite, literal
 from .tensors import Assembler, Shape, Sums, Tensor, of_values, positions
 
 FIRST_OPSET = 7  # earlier ones broadcast in another way
@@ -94,6 +94,8 @@ def _operation(node: NodeProto, args: list[str], attributes: dict[str, Any]) -> 
     if op == "Constant":
         value = np.asarray(*attributes.values())
         return literal(float(value.item())) if value.shape in ((), (1,)) else None
+    if op == "Cast":
+        return args[0] if attributes.get("to") in (TensorProto.FLOAT, TensorProto.DOUBLE) else None
     if op in _SIGNS:
         return _SIGNS[op].join(args)
     if op in _CALLS or op in _PREFIXES:
@@ -181,9 +183,12 @@ class _Reader:
         if len(function.input) != 1 or len(function.output) != 1 or len(function.node) > 4 * limits.ACTIVATION_NODES:
             return None
         names, definitions, context = {function.input[0]: "x"}, list[str](), self.context(function)
+        constants = {name for node in function.node if node.op_type == "Constant" for name in node.output}
         for node in function.node:
-            if node.domain not in _STANDARD or not (node.input or node.op_type == "Constant"):
-                return None
+            if not (node.input or node.op_type == "Constant") or (
+                node.op_type == "Cast" and node.input[0] in constants
+            ):
+                return None  # casting a constant rounds it
             text = _operation(node, [names.get(name, "?") for name in node.input], _attributes(node, attributes))
             if text is None:
                 return None

@@ -11,8 +11,9 @@ from ..kernel.errors import Invalid
 from ..kernel.numbers import ONE, ZERO, Q, number, show
 from ..kernel.rule import Axis
 from . import sexpr
-from .files import PathLike, read_bytes
+from .files import PathLike
 from .sexpr import Atom, Group, SExpr
+from .text import read_text
 
 Bounds: TypeAlias = dict[tuple[int, int], Q]  # (input, sign) ↦ c, for sign·x ≤ c
 Linear: TypeAlias = dict[int, Q]  # coefficients by input; the constant is at _CONSTANT
@@ -171,7 +172,7 @@ def _total(args: Sequence[Linear], subtract: bool) -> Linear:
 def read_domain(path: PathLike) -> tuple[Axis, ...]:
     """One axis for each input, named X_0, X_1, … in the network's order. A strict bound includes its end."""
     reader, parts, where = _Reader(str(path)), list[list[Bounds]](), None
-    for command in sexpr.read(read_bytes(path, sexpr.MAX_CHARACTERS).decode("utf-8-sig", "replace"), str(path)):
+    for command in sexpr.read(read_text(path, sexpr.MAX_CHARACTERS), str(path)):
         head = command.head if isinstance(command, Group) else ""
         if isinstance(command, Group) and head in ("declare-const", "declare-fun"):
             reader.declare_constant(command)

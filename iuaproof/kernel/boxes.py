@@ -3,10 +3,11 @@
 A *family* is the set of boxes whose lower ends lie in [a0, a1] and upper ends in [b0, b1], axis by axis. It is
 stored as one box in 2m dimensions. N# grows with the box, so the outermost member bounds it for all. If
 every member meets a box H, its *anchor*, then min f ≤ sup f(H) and max f ≥ inf f(H) on every member.
+The lower and the upper bound may each have a cover of their own, which is far smaller than one for both.
 """
 
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -16,8 +17,10 @@ from .evidence import as_interval, enclose, refine
 from .function import Function
 from .image import image
 from .interval import Array, Interval, point
-from .network import Network
-from .numbers import Box, Q, Side
+from .network import Network, rigorously
+from .numbers import Box, Q
+
+_CELL_BITS = 40  # doubles that differ only in these last bits share an entry of an activation's table
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class Witness:
 
     box: Box
     output: int
-    network: tuple[float, float]  # N#(box), rounded inward
+    network: tuple[float, float]  # holds N#(box)
     function: tuple[float, float]  # holds f(box)
 
 
@@ -64,29 +67,69 @@ def function_range(function: Function, box: Box, refinement: str) -> Interval:
     return Interval(found.lo.min(keepdims=True), found.hi.max(keepdims=True))
 
 
-def _holds(function: Function, network: Network, output: int, delta: Q, task: tuple[Interval, ...]) -> Array:
-    families, low, high = task
-    inner, bounds = innermost(families), network.bounds(outermost(families))[output]
-    holds = np.ones(len(bounds.lo), bool)
-    for anchor in (low, high):
-        holds &= ((anchor.lo <= inner.hi) & (anchor.hi >= inner.lo) & (anchor.lo <= anchor.hi)).all(axis=0)
-    at_low, at_high = image(function, low), image(function, high)
-    holds &= ~at_low.pole & (bounds.lo >= (at_low.values[0] - delta).hi)
-    holds &= ~at_high.pole & (bounds.hi <= (at_high.values[0] + delta).lo)
+@lru_cache(maxsize=4)
+def _table(activation: Function) -> tuple[Array, Interval]:
+    """Which entries are filled, and their enclosures. Only the pages that are touched take memory."""
+    cells = 2 ** (64 - _CELL_BITS)
+    return np.zeros(cells, bool), Interval(np.empty(cells), np.empty(cells))
+
+
+def tabulated(width: float, activation: Function, z: Array) -> Interval:
+    """Like `rigorously`, but quicker and up to `width` wider. A monotone function lies between its values nearby."""
+    if [node.op for node in activation.nodes] == ["var", "relu"]:
+        return point(np.maximum(z, 0))
+    (filled, table), cells = _table(activation), (z.view(np.uint64) >> _CELL_BITS).view(np.int64)
+    if len(new := np.unique(cells[~filled[cells]])):
+        ends = rigorously(activation, (np.array([new, new + 1], np.uint64) << _CELL_BITS).view(float))
+        table.lo[new], table.hi[new], filled[new] = ends.lo.min(axis=0), ends.hi.max(axis=0), True
+    found = table[cells]
+    if width < np.inf and (wide := ~(found.hi - found.lo <= width)).any():
+        precise = rigorously(activation, z[wide])
+        found.lo[wide], found.hi[wide] = precise.lo, precise.hi
+    return found
+
+
+def _holds(function: Function, network: Network, output: int, delta: Q, task: tuple[bool, Interval, Interval]) -> Array:
+    """For each family, whether one bound of the network is shown to be within δ."""
+    upper, families, anchors = task
+    inner, outer, found = innermost(families), outermost(families), image(function, anchors)
+    meets = ((anchors.lo <= inner.hi) & (anchors.hi >= inner.lo) & (anchors.lo <= anchors.hi)).all(axis=0)
+    limit = (found.values[0] + delta).lo if upper else (found.values[0] - delta).hi
+    within = np.zeros(len(limit), bool)
+    for width in (np.inf, 2.0**-24, 0):  # most families have room to spare
+        if len(rest := np.flatnonzero(~within)):
+            bounds = network.bounds(outer[:, rest], partial(tabulated, width))[output]
+            within[rest] = bounds.hi <= limit[rest] if upper else bounds.lo >= limit[rest]
+    holds: Array = meets & ~found.pole & within
     return holds
 
 
-def check_cover(function: Function, domain: Box, delta: Q, network: Network, output: int, cover: Cover) -> None:
-    """Reject unless the network's output δ-interval approximates `function`, which has one output."""
+def _require_shape(function: Function, domain: Box, network: Network, output: int) -> None:
     require(network.inputs == len(domain) and 0 <= output < len(network.outputs), "the network has another shape")
+    require(len(function.variables) == len(domain) and len(function.outputs) == 1, "the function has another shape")
+    require(all(lo <= hi for lo, hi in domain), "the domain is empty")
+
+
+def check_cover(
+    function: Function, domain: Box, delta: Q, network: Network, output: int, cover: Cover, upper: Cover | None = None
+) -> None:
+    """Reject unless the network's output δ-interval approximates `function`, which has one output.
+
+    `cover` is for the lower bound, and unless `upper` is given for the upper bound too.
+    """
+    _require_shape(function, domain, network, output)
     function_range(function, domain, cover.defined)
-    families, _ = refine(all_families(domain), cover.families)
-    outer = outermost(families)
-    parts = (families, cover.low_anchors, cover.high_anchors)
-    require(all(x.lo.shape == x.hi.shape == outer.lo.shape for x in parts[1:]), "each family needs its anchors")
-    occupied = np.flatnonzero((outer.lo <= outer.hi).all(axis=0))
-    runs = np.array_split(occupied, min(len(occupied), 1 + len(occupied) * network.size // 2**19))
-    work = [tuple(part[:, run] for part in parts) for run in runs]
+    upper, work = upper or cover, []
+    for is_upper, refinement, anchors in (
+        (False, cover.families, cover.low_anchors),
+        (True, upper.families, upper.high_anchors),
+    ):
+        families, _ = refine(all_families(domain), refinement)
+        outer = outermost(families)
+        require(anchors.lo.shape == anchors.hi.shape == outer.lo.shape, "each family needs its anchors")
+        occupied = np.flatnonzero((outer.lo <= outer.hi).all(axis=0))
+        runs = np.array_split(occupied, min(len(occupied), 1 + len(occupied) * network.size // 2**18))
+        work += [(is_upper, families[:, run], anchors[:, run]) for run in runs]
     found = tasks.run(partial(_holds, function, network, output, delta), work, "checking families of boxes")
     require(all(holds.all() for holds in found), "the bounds on a family of boxes are not shown to be within δ")
 
@@ -95,13 +138,15 @@ def check_witness(
     function: Function, domain: Box, delta: Q, network: Network, output: int, box: Box, refinement: str
 ) -> Witness:
     """Reject unless the box violates Definition 3.6. The refinement encloses f on all of the box."""
-    require(network.inputs == len(domain) and 0 <= output < len(network.outputs), "the network has another shape")
-    sides: zip[tuple[Side, Side]] = zip(box, domain, strict=True)
-    require(all(lo <= a <= b <= hi for (a, b), (lo, hi) in sides), "the box is not inside the domain")
+    _require_shape(function, domain, network, output)
+    require(len(box) == len(domain), "the box has another shape")
+    contained = all(lo <= a <= b <= hi for (a, b), (lo, hi) in zip(box, domain, strict=True))
+    require(contained, "the box is not inside the domain")
     exact, values = as_interval([box]), function_range(function, box, refinement)
     # The ends rounded inward, even past each other: N#'s lower end rises with lo and falls with hi.
     inside = Interval(point(exact.lo).in_doubles().hi, point(exact.hi).in_doubles().lo)
     bounds = network.bounds(inside, inward=True)[output]
     violated = (bounds.lo < (values - delta).lo) | (bounds.hi > (values + delta).hi)
     require(bool(violated[0]), "the box is not shown to violate the claim")
-    return Witness(box, output, (bounds.lo.item(), bounds.hi.item()), (values.lo.item(), values.hi.item()))
+    outer = network.bounds(exact.in_doubles())[output]
+    return Witness(box, output, (outer.lo.item(), outer.hi.item()), (values.lo.item(), values.hi.item()))
