@@ -1,0 +1,138 @@
+"""Lemmas as part of a document: their dependency graph, and each in reading order."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+
+from ..kernel.lemma import Lemma, closure
+from ..kernel.numbers import Q
+from ..kernel.terms import Term, variables
+from .chapters import chapters
+from .maths import conjuncts, numeral, spelled, typeset
+from .model import Badge, Block, Facts, Graph, Heading, Inline, Line, Link, Node, Status, say
+from .standing import Margin, Standing
+
+Standings = Mapping[Lemma, Standing]
+
+WORDS: dict[Status, str] = {
+    "passed": "discharged",
+    "failed": "failed",
+    "undecided": "undecided",
+    "unreached": "not reached",
+}
+_GRAPH_NODES = 45
+
+
+def anchor(lemma: Lemma) -> str:
+    return "lemma-" + re.sub(r"[^a-z0-9]+", "-", lemma.name.lower()).strip("-")
+
+
+def link(lemma: Lemma) -> Link:
+    return Link(lemma.name, anchor(lemma))
+
+
+def joined(parts: Iterable[Inline]) -> list[Inline]:
+    return [piece for part in parts for piece in (", ", part)][1:]
+
+
+def _prose(text: str) -> list[Inline]:
+    """With names such as f_min typeset."""
+    parts = re.split(r"\b([^\W\d_]_[^\W_]+|[ty]\d)\b", text)
+    return [spelled(part) if i % 2 else part for i, part in enumerate(parts)]
+
+
+def graphs(standings: Standings) -> Iterator[Graph]:
+    """One graph, or if that would be crowded several, each with all the ancestors of its lemmas."""
+    parents = {parent for lemma in standings for parent in lemma.parents}
+    groups: list[list[Lemma]] = [[]]
+    for root in (lemma for lemma in standings if lemma not in parents):
+        if groups[-1] and len(closure([*groups[-1], root])) > max(_GRAPH_NODES, len(closure(groups[-1])) + 6):
+            groups.append([])
+        groups[-1].append(root)
+    for number, roots in enumerate(filter(None, groups), 1):
+        lemmas = [lemma for lemma in closure(roots) if lemma in standings]
+        nodes = [
+            Node(x.name, anchor(x), standings[x].status, tuple(lemmas.index(p) for p in x.parents if p in standings))
+            for x in lemmas
+        ]
+        key = ", ".join(
+            Badge(status, word).text for status, word in WORDS.items() if any(n.status == status for n in nodes)
+        )
+        caption = (
+            f"The lemmas behind {', '.join(x.name for x in roots)}. An arrow leads down to a lemma that rests on it."
+        )
+        yield Graph(f"graph-{number}", nodes, f"{caption} Key: {key}.")
+
+
+def _lines(terms: Iterable[Term], values: Mapping[str, Q]) -> list[Line]:
+    parts = (part for whole in terms for part in conjuncts(whole))
+    return [[math] for math in dict.fromkeys(typeset(part, values) for part in parts)]
+
+
+def _statement(lemma: Lemma, values: Mapping[str, Q]) -> dict[str, list[Line]]:
+    terms = [*(condition.inequality for condition in lemma.requires), *lemma.defines, *lemma.given, lemma.goal]
+    names = {part.name: part.args[0] for whole in terms for part in whole.parts() if part.op == "named"}
+    return {
+        "Requires": _lines((condition.inequality for condition in lemma.requires), values),
+        "Where": _lines([*(variables(name)[0].equals(value) for name, value in names.items()), *lemma.defines], values),
+        "If": _lines(lemma.given, values),
+        "Then": _lines([lemma.goal], values),
+    }
+
+
+def margin_line(margin: Margin, several: bool) -> list[Inline]:
+    relation = margin.condition.inequality
+    left, right = variables("left right")
+    sides = typeset(Term(relation.op, (left, right)), {"left": margin.left, "right": margin.right})
+    place = "; ".join(filter(None, [f"step {margin.step}" * several, margin.note]))
+    verdict: list[Inline] = [" holds, with a margin of "] if margin.holds else [" ", Badge("failed", "fails"), " by "]
+    return [f"{margin.condition.name}: ", sides, *verdict, numeral(abs(margin.room), 3), f" ({place})" * bool(place)]
+
+
+def _outcome(lemma: Lemma, standing: Standing) -> tuple[str, list[Line]]:
+    if standing.status == "unreached":
+        return "Not reached", [["The check ended before this lemma."]]
+    if standing.status != "passed":
+        return "Stopped here", [[standing.reason]]
+    text = "z3, for all real values"
+    if lemma.requires and standing.uses:
+        count = len(standing.derivations)
+        text += "; sympy, for what it requires of the numbers"
+        text += f", in {count:,} of the {standing.uses:,} steps that use it" * (standing.uses > 1)
+    return "Discharged by", [[text]]
+
+
+def _lemma(lemma: Lemma, standing: Standing, standings: Standings, several: bool) -> Iterator[Block]:
+    yield Heading(f"Lemma {lemma.name}", 3, anchor(lemma), Badge(standing.status, WORDS[standing.status]))
+    yield say(*_prose(lemma.purpose))
+    general = _statement(lemma, {})
+    parents = joined(link(parent) if parent in standings else parent.name for parent in lemma.parents)
+    entries = [("Rests on", [parents] if parents else []), *general.items()]
+    if standing.step is not None:
+        concrete = _statement(lemma, standing.derivations[standing.step].values)
+        lines = [
+            [f"{label.lower() if i == 0 else 'and'} ", *line]
+            for label, found in concrete.items()
+            for i, line in enumerate(found)
+        ]
+        margins = [margin_line(margin, several) for margin in standing.margins.values()]
+        entries += [
+            (f"In step {standing.step}" if several else "With numbers", lines if concrete != general else [["The same."]]),
+            ("Margin", margins if lemma.requires else [["It requires nothing of the numbers."]]),
+        ]  # fmt: skip
+    yield Facts([(label, lines) for label, lines in [*entries, _outcome(lemma, standing)] if lines])
+
+
+def argument(standings: Standings, several: bool = False) -> Iterator[Block]:
+    """`several` says that the proof has several steps, so that numbers must name theirs."""
+    yield say(
+        "Each lemma holds for all real values of its symbols. It may assume the lemmas that it rests on and its lines "
+        "marked Where, which are true by the meaning of the symbols or by the check of the activation. Lines marked "
+        "Requires are checked at a certificate's numbers. Those marked If are supplied where the lemma is applied. "
+        "An interval ", spelled("X"), " has the ends ", spelled("X_lo"), " and ", spelled("X_hi"), ".",
+    )  # fmt: skip
+    for chapter in chapters():
+        if lemmas := [lemma for lemma in chapter.lemmas if lemma in standings]:
+            yield Heading(chapter.title, 2, f"part-{chapter.name}")
+            yield from (say(*_prose(text)) for text in chapter.prose)
+            for lemma in lemmas:
+                yield from _lemma(lemma, standings[lemma], standings, several)

@@ -1,0 +1,81 @@
+"""Matplotlib without pyplot, a display or the user's settings."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import matplotlib.style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import FancyBboxPatch, PathPatch
+from matplotlib.path import Path
+
+from .layout import FONT, HEIGHT, lay_out
+from .model import LOOKS, Graph, Picture
+
+BLUE, ORANGE, GREY, PALE = "#0b5cad", "#c8500a", "#555b63", "#d6e6f7"
+
+_STYLE = {
+    "font.size": 9,
+    "axes.titlesize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.limits": (-3, 5),
+    "legend.fontsize": 8,
+    "legend.frameon": False,
+    "legend.columnspacing": 1.0,
+    "legend.handlelength": 1.6,
+    "legend.handletextpad": 0.5,
+    "lines.linewidth": 1.2,
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "iuaproof",  # the same bytes each time
+    "text.parse_math": False,  # a name with $ in it stays text
+}
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # a missing glyph or a flat axis does no harm
+        yield
+
+
+def panel(alt: str, x: str = "", y: str = "") -> tuple[Picture, Axes]:
+    figure = Figure(figsize=(3.5, 2.8), layout="constrained")
+    return Picture(alt, figure), figure.add_subplot(xlabel=x, ylabel=y)
+
+
+def legend(axes: Axes) -> None:
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1.04), ncols=3, borderaxespad=0)
+
+
+def image(picture: Picture, suffix: str) -> bytes:
+    """As `svg`, `pdf` or `png`."""
+    data = io.BytesIO()
+    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(suffix)
+    with styled():
+        picture.canvas.savefig(data, format=suffix, dpi=160, metadata=undated)
+    return data.getvalue()
+
+
+def drawn(graph: Graph) -> Picture:
+    """The graph as a picture, for the formats that have no links."""
+    layout = lay_out(graph)
+    with styled():
+        figure = Figure(figsize=(layout.width / 96, layout.height / 96))
+        axes = figure.add_axes((0, 0, 1, 1), xlim=(0, layout.width), ylim=(layout.height, 0))
+        axes.set_axis_off()
+        for points in layout.edges.values():
+            path = Path(points, [Path.MOVETO] + [Path.CURVE4] * (len(points) - 1))
+            axes.add_artist(PathPatch(path, fill=False, color=GREY, linewidth=0.6))
+        tips = [(points[-1][0], points[-1][1] - 3) for points in layout.edges.values()]
+        axes.plot([x for x, _ in tips], [y for _, y in tips], "v", color=GREY, markersize=3.5)
+        for node, (x, y), width in zip(graph.nodes, layout.centres, layout.widths, strict=True):
+            mark, ink, paper = LOOKS[node.status]
+            box = FancyBboxPatch((x - width / 2, y - HEIGHT / 2), width, HEIGHT, "round,pad=0,rounding_size=5")
+            box.set(facecolor=paper, edgecolor=ink, linewidth=2 if node.status == "failed" else 0.8)
+            box.set_linestyle("--" if node.status == "unreached" else "-")
+            axes.add_artist(box)
+            axes.text(x, y, f"{mark} {node.label}", ha="center", va="center", color=ink, size=FONT * 0.72)
+    return Picture("The dependency graph of the lemmas", figure)

@@ -1,0 +1,142 @@
+"""The prose between the lemmas: one chapter for each module of the lemma library, and what the symbols mean."""
+
+import pkgutil
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+
+from ..kernel import lemmas as package
+from ..kernel.lemma import Lemma, closure
+
+# In reading order. A module that is not listed follows these, with its docstring for prose.
+_PROSE = {
+    "step": (
+        "From the activation to a step",
+        "All that is needed of the activation t is a step: a unit whose value is in [0, 1], within θ of 0 for "
+        "arguments below −ε/2, and within θ of 1 above ε/2. Call a value in [0, 1] a signal; it is on when it is at "
+        "least 1 − θ, and off when it is at most θ.",
+        "Below, v(n, x) is the value that unit n gets at the pre-activation x, and s(n, z) its value as a step at z. "
+        "Rounding may differ from unit to unit, so each use has a number n of its own; t_lo and t_hi bound them all.",
+    ),
+    "summation": (
+        "Stacking the slices",
+        "The range of f is cut into K slices of height τ. The network has one signal for each, and its output is y0 "
+        "plus τ times their sum. Fix a box, on which f runs from l to u. The slice that starts at height y must be on "
+        "if l > y + δ′ and off if u < y + τ − δ′, where δ′ is what is left of δ after leaks and rounding; otherwise "
+        "it may take any value in [0, 1]. If the slices obey this, an induction over them bounds the output N.",
+        "Only the outer inclusion needs a proof. Used on the single points where f is least and greatest, it gives the "
+        "inner one, because the bounds on a box hold the network's value at each of its points.",
+    ),
+    "grid": (
+        "Slices as unions of grid boxes",
+        "A grid is laid over the domain, each axis in the unit that makes its spacing ε. A vertex is admissible for a "
+        "slice if the evidence gives it a value that reaches the slice's threshold. Two steps make the indicator of a "
+        "side [a, b]; a step over the sum H of the sides' votes detects a grid box; and a step over the sum T of the "
+        "detectors of the admissible boxes is the slice's signal. X is one side of the box that is propagated.",
+        "The paper construction uses every admissible box. The shallow one needs only the maximal ones, since every "
+        "admissible box lies inside one of them.",
+    ),
+    "tree": (
+        "Slices as decision trees",
+        "Each slice is a tree of cuts, whose leaves are on, off, or a half-space in which a cell's affine model is "
+        "above the slice's middle. A drive of weight W is a value within ±(W − 1) that no step has read yet; it is on "
+        "above 1 − Wθ and off below Wθ − 1.",
+        "The induction is over the tree: for a box that meets a node's region, widened by γ, the node's drive is on if "
+        "the slice must be on, and off if it must be off. A box may straddle a cut, so the two parts are joined by a "
+        "multiplexer that is decided whenever they agree. A box may also stick out of a cell, so a leaf clamps its "
+        "inputs to the cell first. X is one side of the box.",
+    ),
+    "affine": (
+        "Affine models",
+        "Interval propagation is exact for an affine function: its bounds A are the model's values M at two opposite "
+        "corners of the box. So a function that is close to one needs no neuron.",
+    ),
+    "compose": (
+        "Composition, and several outputs",
+        "Let f be φ applied to parts g_i that share no variable. On a box each part takes every value from l_i to u_i, "
+        "and does so independently of the others, so φ at any such point q is a value of f. The network for φ reads "
+        "the bounds G of the parts' networks, and each point p within them is close to some q. Networks for several "
+        "outputs stand side by side, and may share variables.",
+    ),
+    "robust": (
+        "Robust classifiers",
+        "A classifier is provably robust at a point if its interval bounds on the point's ball already decide the "
+        "label. Either the network approximates a given classifier to within less than its margin on the balls, or it "
+        "is built from regions that hold the balls of one class and avoid all others. X is one side of a ball.",
+    ),
+    "extent": (
+        "The range of a function",
+        "f runs from l to u on the domain. An enclosure of f bounds that range from outside, and f's values at two "
+        "points p and q bound it from inside. The claimed bounds are a and b.",
+    ),
+    "boolean": (
+        "Boolean formulas as networks",
+        "True is a signal that is on, and false one that is off. The three cases of an induction over a formula follow.",
+    ),
+    "reduction": (
+        "From a formula to a gap",
+        "A formula of k clauses, or of k terms, becomes a network on the unit cube whose extreme value is on one side "
+        "of the gap 1/2 ± δ or the other, according to the formula's answer. The gadgets t1 to t5 are made of steps.",
+        "A literal has the value l at a point, and the truth value L at the nearest assignment. The sum over the "
+        "clauses is an induction: after j of them it is S, P is j/k, and F counts those that decide the formula.",
+    ),
+}
+
+MEANINGS = {
+    "δ": "the tolerance",
+    "θ": "how far a step may be from 0 or 1",
+    "ε": "the width in which a step is undecided",
+    "μ": "the factor that steepens the activation",
+    "D": "where the activation's tails begin",
+    "ζ": "how far rounding may move a step's argument",
+    "tail": "the distance from 0 or 1 at ±D (measured)",
+    "floor": "a lower bound on a step (measured)",
+    "ceiling": "an upper bound on a step (measured)",
+    "τ": "the height of a slice",
+    "K": "the number of slices",
+    "y0": "where the first slice starts",
+    "η": "how far rounding may move the output",
+    "f_min": "a lower bound on f (measured)",
+    "f_max": "an upper bound on f (measured)",
+    "m": "the number of variables",
+    "G": "the most signals that one union reads",
+    "ω": "how far the function moves within one window (measured)",
+    "o": "a slice's threshold, above its start",
+    "W_max": "the greatest weight of a drive",
+    "ρ": "the half-width in which a leaf is undecided",
+    "fit": "the worst error of a half-space leaf (measured)",
+    "excess": "how far f passes a slice's middle in a constant leaf (measured)",
+    "κ": "the error allowed to a clamp",
+    "ripple": "the error of a clamp (measured)",
+    "error": "the error of the affine model",
+    "δ_φ": "the tolerance of the outer network",
+    "δ_max": "the largest tolerance of an output",
+    "λ": "the size of the tie-break",
+    "margin": "the label's least lead on a ball",
+    "spill": "how far f's enclosure passes the bounds (measured)",
+    "gap": "how far the bounds pass f at the two points (measured)",
+    "k": "the number of clauses or terms",
+}
+
+
+@dataclass(frozen=True)
+class Chapter:
+    name: str
+    title: str
+    prose: tuple[str, ...]
+    lemmas: list[Lemma]
+
+
+@cache
+def chapters() -> list[Chapter]:
+    """A lemma belongs to the first module that needs it, so it never comes before its parents."""
+    present = sorted(module.name for module in pkgutil.iter_modules(package.__path__) if module.name != "library")
+    found, seen = [], set[Lemma]()
+    for name in sorted(present, key=lambda name: [*_PROSE, name].index(name)):
+        module = import_module(f"{package.__name__}.{name}")
+        named = [value for value in vars(module).values() if isinstance(value, Lemma)]
+        own = [lemma for lemma in closure([*named, *getattr(module, "THEOREMS", ())]) if lemma not in seen]
+        title, *prose = _PROSE.get(name) or (name.title(), *(module.__doc__ or "").split("\n\n"))
+        found.append(Chapter(name, title, tuple(prose), own))
+        seen.update(own)
+    return found

@@ -1,0 +1,84 @@
+"""Documents without a certificate: the lemma library, and any other result.
+
+`python -m iuaproof.reporting.general docs/proof.md` writes the manual's general proof.
+"""
+
+import sys
+from collections.abc import Iterator
+
+from ..api.lemmas import LemmasResult, lemmas
+from ..api.results import Result
+from ..formats.files import write_bytes
+from .argument import argument, graphs
+from .chapters import MEANINGS
+from .maths import spelled
+from .model import Badge, Banner, Block, Document, Facts, Heading, Line, Table, say, status_of
+from .standing import Standing
+from .trust import trusted
+from .writers import markdown
+
+PAPER = "Wang, Albarghouthi, Prakriya and Jha, Interval Universal Approximation for Neural Networks"
+NUMBERING = say(f"Numbered lemmas and definitions follow {PAPER}. Their statements here are iuaproof's own.")
+INCLUSIONS = spelled("[ l + δ , u − δ ] ⊆ N^# ( B ) ⊆ [ l − δ , u + δ ]")
+
+
+def banner(result: Result, text: str) -> Banner:
+    return Banner(Badge(status_of(result.verdict), result.verdict), [text])
+
+
+def facts(rows: list[tuple[str, str]]) -> Facts:
+    """A row without a label continues the one before."""
+    entries: list[tuple[str, list[Line]]] = []
+    for label, text in rows:
+        if label or not entries:
+            entries.append((label, []))
+        entries[-1][1].append([text])
+    return Facts(entries)
+
+
+def tables(result: Result) -> Iterator[Block]:
+    for number, table in enumerate(result.tables(), 1):
+        yield Heading(table.title, 1, f"table-{number}")
+        yield Table(table.header, table.rows)
+
+
+def of_result(result: Result) -> Document:
+    blocks = [banner(result, result.reason), facts(result.rows()), *tables(result)]
+    return Document(f"Result of iuaproof {type(result).__name__.removesuffix('Result').lower()}".strip(), blocks)
+
+
+def of_lemmas(result: LemmasResult, pictures: bool = True) -> Document:
+    standings = {one.lemma: Standing(status_of(one.verdict), one.reason) for one in result.lemmas}
+    used = {name for lemma in standings for term in [*lemma.hypotheses, lemma.goal] for name in term.variables}
+    count = f"z3 discharged {sum(map(bool, result.lemmas))} of these {len(standings)} lemmas for symbolic parameters."
+    blocks: list[Block] = [
+        banner(result, f"{count} {result.reason}".strip()),
+        Heading("The claim", 1, "claim"),
+        say(
+            "Let f be continuous on a box C, and let ", spelled("N^# ( B )"), " be what plain interval propagation "
+            "through a network N gives on a box B. N δ-interval approximates f if, for every box B inside C, on which "
+            "f has the least value l and the greatest value u, ", INCLUSIONS, " (Definition 3.6).",
+        ),
+        say(
+            "A certificate gives a recipe for N, parameters, and evidence: cells that tile C, each with an affine "
+            "model of f and a bound on its error. The kernel checks the activation and the evidence, and then that the "
+            "parameters meet what the lemmas require. The lemmas themselves are the same for every certificate.",
+        ),
+        NUMBERING,
+        Heading("What is trusted", 1, "trusted"),
+        *trusted(),
+    ]  # fmt: skip
+    if symbols := [(spelled(name), meaning) for name, meaning in MEANINGS.items() if name in used]:
+        blocks += [Heading("The parameters", 1, "numbers"), Table(("Symbol", "Meaning"), symbols)]
+    if pictures:
+        blocks += [Heading("Dependencies", 1, "dependencies"), *graphs(standings)]
+    return Document("The general proof", [*blocks, Heading("The argument", 1, "argument"), *argument(standings)])
+
+
+def manual_page() -> bytes:
+    note = b"<!-- Generated from the lemma library by: python -m iuaproof.reporting.general docs/proof.md -->\n"
+    return note + markdown.write(of_lemmas(lemmas(), pictures=False), "")[0]
+
+
+if __name__ == "__main__":
+    write_bytes(sys.argv[1], manual_page())

@@ -1,0 +1,162 @@
+"""The document of a check, whether it proved its claim or not."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+
+from .. import __version__
+from ..api.check import CheckResult
+from ..api.claims import kind_of
+from ..api.results import decimal, shortened
+from ..formats.certificate import encode
+from ..kernel.certificate import Certificate
+from ..kernel.check import Checked
+from ..kernel.rule import Approximation
+from .argument import Standings, argument, graphs, link
+from .chapters import MEANINGS
+from .figures import MALFORMED, figures
+from .general import INCLUSIONS, NUMBERING, banner, tables
+from .maths import numeral, spelled
+from .model import Badge, Banner, Block, Code, Document, Facts, Heading, Inline, Line, Table, say, status_of
+from .standing import standings
+from .trust import trusted
+
+_STEPS = 12  # listed one by one
+_FORMULA = 4000  # characters shown
+_STAGES = {
+    "activation": "sympy shows that it is non-decreasing and has the limits that a step needs.",
+    "obligations": "The certificate lists exactly the lemmas that the kernel derives from its steps.",
+    "evidence": "Each step's evidence, such as cells with models of f, is checked in rigorous arithmetic.",
+    "lemmas": "z3 proves each lemma, and sympy checks what it requires of the numbers.",
+    "conclusion": "What the last step shows implies the claim.",
+    "network": "The kernel builds the network from the recipe; in float32, rounding stays within what the lemmas allow.",
+}
+
+
+def _claim(result: CheckResult, certificate: Certificate) -> Iterator[Block]:
+    claim = certificate.claim
+    try:
+        rows = [row for row in kind_of(certificate).describe(certificate) if row[0] != "trusted"]
+    except MALFORMED:
+        yield say("The claim is malformed, and cannot be put in words.")
+        return
+    if isinstance(claim, Approximation):
+        rows = [(label, shortened(claim.function, _FORMULA) if label == "function" else text) for label, text in rows]
+        yield say(
+            "Let f be the function below, and N the network that the certificate describes. Take any box B inside the "
+            "domain, and let l and u be the least and the greatest value on B of f, or of any one of its outputs. "
+            "Then the interval ", spelled("N^# ( B )"), " that plain interval propagation gives for it satisfies",
+        )  # fmt: skip
+        yield say(INCLUSIONS, f", with δ = {decimal(claim.delta)}.")
+    else:
+        yield from (say(f"{text[:1].upper()}{text[1:]}.") for label, text in rows if label == "claim")
+    if result.network:
+        float32 = "float32 weights; the claim also covers float32 evaluation, with sums in any order"
+        weights = float32 if certificate.precision == "float32" else "exact rational weights"
+        rows += [("network", f"{result.neurons:,} neurons, depth {result.depth}, {weights}")]
+    codes = ("function", "domain", "activation")
+    yield Facts([(label, [[Code(text) if label in codes else text]]) for label, text in rows if label != "claim"])
+
+
+def _stage_in_hand(checked: Checked) -> str:
+    if checked.stage == "lemmas" and checked.lemma is None:
+        return "obligations" if checked.step is None else "conclusion"
+    return "evidence" if checked.stage == "function" else checked.stage
+
+
+def _stages(result: CheckResult, certificate: Certificate, checked: Checked) -> Table:
+    """Evidence and lemmas take turns, step by step, so a failure in one may leave the other part done."""
+    last = len(_STAGES) if checked.verdict == "proved" else list(_STAGES).index(_stage_in_hand(checked))
+    status = status_of(checked.verdict)
+    rows: list[tuple[Inline, ...]] = []
+    for position, (name, text) in enumerate(_STAGES.items()):
+        badge = Badge("passed", "passed") if position < last else Badge("unreached", "not reached")
+        if position == last:
+            badge, text = Badge(status, status), checked.reason
+        elif checked.derivations and checked.step is not None:
+            begun = name == "evidence" and len(checked.derivations) < len(certificate.proof)
+            badge = Badge("unreached", "begun") if begun or (name == "lemmas" and position > last) else badge
+        if hasattr(certificate.claim, "activation") or name not in ("activation", "network"):
+            rows.append((name, badge, text))
+    if result.confirm:
+        rows.append(("confirmation", Badge("passed", "agrees"), f"Not part of the proof: {result.confirm}."))
+    return Table(("Stage", "Outcome", "What is checked"), rows)
+
+
+def _steps(certificate: Certificate, checked: Checked) -> Iterator[Block]:
+    proof = certificate.proof
+    rules = [str(step.__struct_config__.tag) for step in proof]
+    counts = ", ".join(f"{count:,} by the rule {rule}" for rule, count in Counter(rules).items())
+    stopped = [] if checked.step is None else [checked.step]
+    shown = sorted({*range(min(_STEPS - 2, len(proof))), *stopped, len(proof) - 2, len(proof) - 1})
+    yield say(
+        f"The proof has {len(proof):,} steps, each of which may cite earlier ones: {counts}.",
+        f" The table lists {len(shown)} of them." * (len(shown) < len(proof)),
+    )
+    rows: list[tuple[Inline, ...]] = []
+    for index in shown:
+        goal = getattr(proof[index], "goal", None)
+        status = "passed" if index < len(checked.derivations) else "unreached"
+        badge = Badge("passed", "passed") if status == "passed" else Badge("unreached", "not reached")
+        if index == checked.step:
+            badge = Badge(status_of(checked.verdict), status_of(checked.verdict))
+        about = (Code(shortened(goal.function, 80)), numeral(goal.delta)) if goal else ("the claim", "")
+        rows.append((str(index), rules[index], *about, badge))
+    yield Table(("Step", "Rule", "About", "δ", "Outcome"), rows)
+
+
+def _numbers(checked: Checked) -> Iterator[Block]:
+    values = [derivation.values for derivation in checked.derivations]
+    yield say("Numbers are shown to six digits. The check, and each margin, use their exact values.")
+    rows: list[tuple[Inline, ...]] = []
+    for name in dict.fromkeys(name for found in values for name in found):
+        taken = [found[name] for found in values if name in found]
+        ends = [min(taken), max(taken)] if len(values) > 1 else taken
+        rows.append((spelled(name), *map(numeral, ends), MEANINGS.get(name, "")))
+    yield Table(("Symbol", *(("Least", "Greatest") if len(values) > 1 else ("Value",)), "Meaning"), rows)
+
+
+def _banner(result: CheckResult, lemmas: Standings) -> Banner:
+    if result:
+        return banner(result, f"The kernel checked the certificate, and discharged all {len(lemmas)} of its lemmas.")
+    top = banner(result, f"The claim is not proved, which does not make it false. The check ended at {result.reason}.")
+    stopped = result.checked.lemma if result.checked else None
+    return Banner(top.badge, [*top.line, " See Lemma ", link(stopped), "."]) if stopped else top
+
+
+def _origin(result: CheckResult) -> Facts:
+    entries: list[tuple[str, list[Line]]] = [("certificate", [[Code(result.path)]])] if result.path else []
+    if result.certificate:
+        with suppress(UnicodeError):
+            entries += [("SHA-256", [[Code(hashlib.sha256(encode(result.certificate)).hexdigest())]])]
+    return Facts([*entries, ("checked by", [[f"iuaproof {__version__}"]])])
+
+
+def of_check(result: CheckResult, pictures: bool = True) -> Document:
+    certificate, checked = result.certificate, result.checked
+    title = "Proof document" if result else "Proof document: not proved"
+    if certificate is None or checked is None:
+        why = say("The check ended before its first stage, so there is no theorem and no argument to show.")
+        return Document(title, [_banner(result, {}), why, _origin(result)])
+    lemmas, several = standings(certificate, checked), len(certificate.proof) > 1
+    blocks: list[Block] = [
+        _banner(result, lemmas),
+        Heading("Theorem" if result else "The claim, which is not proved", 1, "theorem"),
+        *_claim(result, certificate),
+        Heading("What is trusted", 1, "trusted"),
+        *trusted(certificate),
+        Heading("The check", 1, "check"),
+        _origin(result),
+        _stages(result, certificate, checked),
+        *(_steps(certificate, checked) if several else ()),
+        *tables(result),
+    ]
+    if pictures:
+        blocks += [Heading("Pictures", 1, "pictures"), *figures(certificate, checked)]
+    if checked.derivations:
+        blocks += [Heading("The numbers", 1, "numbers"), *_numbers(checked)]
+    if lemmas:
+        blocks += [Heading("Dependencies", 1, "dependencies"), *graphs(lemmas)]
+        blocks += [Heading("The argument", 1, "argument"), NUMBERING, *argument(lemmas, several)]
+    return Document(title, blocks)

@@ -1,0 +1,104 @@
+"""A document for pdfLaTeX, with its pictures as PDF files."""
+
+from ..canvas import drawn, image
+from ..model import (
+    LOOKS, Badge, Banner, Block, Bullets, Code, Document, Facts, Figure, Graph, Heading, Inline, Line, Link, Math,
+    Paragraph, Picture, Table,
+)  # fmt: skip
+from . import Written
+from .tex import formula, text
+
+_PREAMBLE = r"""\documentclass[10pt,a4paper]{article}
+\usepackage[T1]{fontenc}
+\usepackage{lmodern,amsmath,amssymb,array,booktabs,longtable,graphicx,xcolor}
+\usepackage[margin=22mm]{geometry}
+\usepackage[colorlinks,allcolors=blue!60!black,bookmarks=false]{hyperref}
+\providecommand{\lt}{<}
+\providecommand{\gt}{>}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{5pt}
+\setcounter{secnumdepth}{0}
+\newenvironment{facts}{\begin{list}{}{\leftmargin=28mm \labelwidth=26mm \labelsep=2mm \itemsep=1pt \parsep=1pt
+  \topsep=0pt \renewcommand{\makelabel}[1]{\textit{##1}\hfil}}\raggedright}{\end{list}}
+\newcolumntype{P}[1]{>{\raggedright\arraybackslash}p{\dimexpr#1\linewidth-2\tabcolsep}}
+"""
+
+
+def _inline(part: Inline) -> str:
+    match part:
+        case Math():
+            return formula(part)
+        case Code():
+            return rf"\texttt{{{text(part.text)}}}"
+        case Link():
+            return rf"\hyperlink{{{part.anchor}}}{{{text(part.text)}}}"
+        case Badge():
+            return rf"\textcolor{{{part.status}}}{{\textbf{{{text(part.text)}}}}}"
+    return text(part)
+
+
+def _line(line: Line) -> str:
+    return "".join(map(_inline, line))
+
+
+def _table(table: Table) -> str:
+    columns = "".join(f"P{{{share - 0.001:.3f}}}" for share in table.shares)
+    head = " & ".join(rf"\textbf{{{text(cell)}}}" for cell in table.header)
+    rows = "".join(" & ".join(map(_inline, row)) + " \\\\\n" for row in table.rows)
+    return f"{{\\small\\begin{{longtable}}{{{columns}}}\n\\toprule {head} \\\\ \\midrule\\endhead\n{rows}\\bottomrule\n\\end{{longtable}}}}"
+
+
+def write(document: Document, folder: str) -> Written:
+    files: dict[str, bytes] = {}
+
+    def included(name: str, picture: Picture, size: str) -> str:
+        files[f"{name}.pdf"] = image(picture, "pdf")
+        return rf"\includegraphics[{size}]{{{folder}/{name}.pdf}}"
+
+    def captioned(pictures: list[str], caption: str) -> str:
+        rows = "\\\\\n".join("\\hfil".join(pictures[i : i + 2]) for i in range(0, len(pictures), 2))
+        return (
+            f"\\begin{{center}}\n{rows}\\\\*\n\\parbox{{0.94\\linewidth}}{{\\small {text(caption)}}}\n\\end{{center}}"
+        )
+
+    def block(part: Block) -> str:
+        match part:
+            case Heading():
+                target = rf"\hypertarget{{{part.anchor}}}{{}}" if part.anchor else ""
+                badge = rf"\quad{{\small{_inline(part.badge)}}}" if part.badge else ""
+                return rf"\{'sub' * (part.level - 1)}section*{{{target}{text(part.text)}{badge}}}"
+            case Paragraph():
+                return _line(part.line)
+            case Banner():
+                status, inside = part.badge.status, rf"{{\large{_inline(part.badge)}}}\quad {_line(part.line)}"
+                box = rf"\parbox{{\dimexpr\linewidth-18pt}}{{\raggedright{inside}}}"
+                return rf"{{\fboxsep=8pt\fcolorbox{{{status}}}{{{status}-paper}}{{{box}}}}}"
+            case Bullets():
+                items = "".join(f"\\item {_line(line)}\n" for line in part.lines)
+                return f"\\begin{{itemize}}\\itemsep=0pt\\parskip=1pt\n{items}\\end{{itemize}}"
+            case Facts() if part.entries:
+                lines = ((label * (i == 0), line) for label, found in part.entries for i, line in enumerate(found))
+                items = "".join(f"\\item[{{{text(label)}}}] {_line(line)}\n" for label, line in lines)
+                return f"\\begin{{facts}}\n{items}\\end{{facts}}"
+            case Table():
+                return _table(part)
+            case Figure():
+                size = r"width=0.48\linewidth"
+                return captioned(
+                    [included(f"{part.name}-{i}", p, size) for i, p in enumerate(part.pictures, 1)], part.caption
+                )
+            case Graph():
+                picture = drawn(part)
+                width = min(1.0, picture.canvas.get_figwidth() / 7)
+                size = rf"width={width:.2f}\linewidth,height=0.7\textheight,keepaspectratio"
+                return captioned([included(part.name, picture, size)], part.caption)
+        return ""
+
+    colours = "".join(
+        f"\\definecolor{{{name}}}{{HTML}}{{{colour[1:].upper()}}}\n"
+        for status, look in LOOKS.items()
+        for name, colour in ((status, look.ink), (f"{status}-paper", look.paper))
+    )
+    title = rf"{{\raggedright\LARGE\bfseries {text(document.title)}\par}}\medskip"
+    body = "\n\n".join(filter(None, [title, *map(block, document.blocks)]))
+    return f"{_PREAMBLE}{colours}\\begin{{document}}\n{body}\n\\end{{document}}\n".encode(), files

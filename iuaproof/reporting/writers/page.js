@@ -1,0 +1,36 @@
+"use strict";
+// Highlights a lemma and all that it rests on: the one under the pointer, or else the one chosen in the list.
+for (const figure of document.querySelectorAll(".graph")) {
+  const nodes = [...figure.querySelectorAll(".node")];
+  const edges = [...figure.querySelectorAll("path")];
+  const chosen = figure.querySelector("select");
+  const highlight = (start) => {
+    const found = new Set(start === "" ? [] : [String(start)]);
+    for (const node of found) {
+      for (const edge of edges) if (edge.dataset.child === node) found.add(edge.dataset.parent);
+    }
+    const mark = (element, node) => {
+      element.classList.toggle("ancestor", found.has(node));
+      element.classList.toggle("faded", found.size > 0 && !found.has(node));
+    };
+    nodes.forEach((node, i) => mark(node, String(i)));
+    edges.forEach((edge) => mark(edge, edge.dataset.child));
+  };
+  chosen.addEventListener("change", () => highlight(chosen.value));
+  nodes.forEach((node, i) => {
+    for (const event of ["mouseenter", "focus"]) node.addEventListener(event, () => highlight(i));
+    for (const event of ["mouseleave", "blur"]) node.addEventListener(event, () => highlight(chosen.value));
+  });
+  const frame = figure.querySelector(".scroll");
+  frame.scrollLeft = (frame.scrollWidth - frame.clientWidth) / 2;
+}
+
+// In a notebook's frame, a link to "#…" would load the notebook.
+if (location.protocol === "about:") {
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest("a");
+    if (!link) return;
+    event.preventDefault();
+    document.getElementById(link.getAttribute("href").slice(1)).scrollIntoView();
+  });
+}
