@@ -2,26 +2,31 @@
 
 Each box is mapped to u ∈ [−1, 1]^m, and each node of f gets a `Band` in u. The excess width shrinks with the
 square of the box, and at kinks and unbounded derivatives it still shrinks, so sub-cells make it tight.
+
+The layers of a network are evaluated whole. Before a dense layer, each remainder becomes a further variable
+u_j ∈ [−1, 1], so that its copies can cancel later.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from .elementary import Pointwise, with_arb
+from .elementary import ELEMENTARY, Pointwise, with_arb
 from .function import Function, Node
 from .image import Guard, at_ends, between_ends, domain_of, elementary_of, natural, table_residue, terms_of
-from .interval import TINY, ULPS, Array, Interval, point
+from .interval import TINY, ULPS, Array, Interval, columns, point
 from .numbers import Q
 
 _RELU = Node("relu")
+_LAYER = 8  # so many alike nodes are evaluated together
+_FURTHER = 1024  # variables, at most
 
 
 @dataclass(frozen=True, slots=True)
 class Band:
     """The value lies within `radius` of line[0] + Σ line[j]·u_j, and in `range`."""
 
-    line: Array  # (1 + m) × boxes
+    line: Array  # (1 + variables) × boxes; rows that it lacks are zero
     radius: Array
     size: Array  # at least the magnitude of the value, and of each part of the band
     range: Interval
@@ -53,11 +58,11 @@ def _centred(x: Interval) -> tuple[Array, Array]:
 def _combine(weights: list[Array], bands: list[Band], extra: Interval, known: Interval | None = None) -> Band:
     """Σ weight·band + extra. A weight is a double per box, or one for all, or the nearest to its true value."""
     centre, radius = _centred(extra)
-    line, size = np.zeros_like(bands[0].line), np.abs(centre) + radius
+    line, size = np.zeros((max(len(band.line) for band in bands), len(centre))), np.abs(centre) + radius
     line[0] = centre
     for weight, band in zip(weights, bands, strict=True):
         magnitude = np.abs(weight) + TINY
-        line += weight * band.line
+        line[: len(band.line)] += weight * band.line
         radius += magnitude * band.radius
         size += magnitude * band.size
     # The last term covers the rounding of the line and of the radius itself.
@@ -123,6 +128,49 @@ def _operation(node: Node, args: list[Band], one: Band, pointwise: Pointwise) ->
     return _combine(list(node.doubles[1:][terms]), [args[i] for i in terms], bias, known)
 
 
+def _joined(bands: list[Band], rows: int = 0) -> Band:
+    """The bands side by side, as if each had boxes of its own."""
+    line, start = np.zeros((max(rows, *(len(x.line) for x in bands)), sum(len(x.size) for x in bands))), 0
+    for x in bands:
+        line[: len(x.line), start : (start := start + len(x.size))] = x.line
+    radius, size = np.concatenate([x.radius for x in bands]), np.concatenate([x.size for x in bands])
+    return Band(line, radius, size, columns([x.range for x in bands]))
+
+
+def _parted(x: Band, parts: int) -> list[Band]:
+    count = len(x.size) // parts
+    runs = (slice(i * count, (i + 1) * count) for i in range(parts))
+    return [Band(x.line[:, run], x.radius[run], x.size[run], x.range[run]) for run in runs]
+
+
+def _dense(weights: Array, terms: list[Band], rows: int, further: bool) -> Band:
+    """`_combine` for each row of weights, side by side. Further variables are numbered from `rows` on."""
+    x, magnitude = _joined(terms, rows), np.abs(weights) + TINY
+    radius, size, lo, hi = (part.reshape(len(terms), -1) for part in (x.radius, x.size, x.range.lo, x.range.hi))
+    named = (radius > size * 2.0**-30).any(axis=1) & further  # any choice is sound; this one skips mere rounding
+    line = np.concatenate(
+        [weights @ x.line.reshape(rows, *size.shape), weights.T[named, :, None] * radius[named, None, :]]
+    )
+    rounding = (magnitude @ size) * ((len(terms) + 4) * ULPS) + TINY
+    rising, falling = np.maximum(weights, 0), np.minimum(weights, 0)
+    known = Interval.outward(
+        (rising @ lo + falling @ hi - rounding).ravel(), (rising @ hi + falling @ lo + rounding).ravel()
+    )
+    return _band(line.reshape(len(line), -1), (magnitude[:, ~named] @ radius[~named] + rounding).ravel(), known)
+
+
+def _groups(function: Function) -> list[list[int]]:
+    """The nodes, each after its arguments. A group of several is sums of the same terms, or one activation."""
+    depths, alike = list[int](), dict[tuple[int, object], list[int]]()
+    for index, node in enumerate(function.nodes):
+        depths.append(1 + max(map(depths.__getitem__, node.args), default=0))
+        is_dense = node.op == "sum" and node.args and node.doubles[1:].all()
+        is_activation = node.op in ELEMENTARY and domain_of(node) == "all"
+        alike.setdefault((depths[-1], node.args if is_dense else node.op if is_activation else index), []).append(index)
+    groups = [part for group in alike.values() for part in ([group] if len(group) >= _LAYER else [[i] for i in group])]
+    return sorted(groups, key=lambda group: (depths[group[0]], group[0]))
+
+
 @dataclass(frozen=True)
 class Deviation:
     """f − model on each box, valid where f is defined. `doubt` and `pole` are as in `Image`."""
@@ -132,9 +180,9 @@ class Deviation:
     pole: Array
 
 
-@np.errstate(all="ignore")
-def deviation(function: Function, boxes: Interval, slopes: Array, pointwise: Pointwise = with_arb) -> Deviation:
-    """f(x) − slopes·x for a function of one output. `boxes` and `slopes` are variables × boxes."""
+def _deviation(
+    function: Function, groups: list[list[int]], boxes: Interval, slopes: Array, pointwise: Pointwise
+) -> Deviation:
     m, count = boxes.lo.shape
     guard, one = Guard(count), _flat(point(np.ones(count)), m + 1)
     inputs = []
@@ -142,17 +190,40 @@ def deviation(function: Function, boxes: Interval, slopes: Array, pointwise: Poi
         line = np.zeros((m + 1, count))
         line[0], line[1 + j] = _centred(boxes[j])
         inputs.append(Band(line, np.zeros(count), np.abs(line[0]) + line[1 + j], boxes[j]))
-    bands: list[Band] = []
-    for index, node in enumerate(function.nodes):
-        args = [bands[i] for i in node.args]
+    bands, rows, offered = dict[int, Band](), m + 1, 0
+    for group in groups:
+        nodes = [function.nodes[index] for index in group]
+        node, args = nodes[0], [bands[i] for i in nodes[0].args]
         if node.op == "var":
-            bands.append(inputs[int(node.numbers[0].p)])
+            band = inputs[int(node.numbers[0].p)]
+        elif node.op == "sum" and len(group) > 1:
+            offered += len(args)
+            band = _dense(np.array([each.doubles for each in nodes]), [one, *args], rows, offered <= _FURTHER)
+            rows = len(band.line)
         elif node.op in ("pi", "sum", "mul", "max"):
-            bands.append(_operation(node, args, one, pointwise))
+            band = _operation(node, args, one, pointwise)
         else:
-            z = guard.restrict(index, domain_of(node), args[0].range)
-            bands.append(_apply(node, args[0], z, pointwise))
+            x = _joined([bands[each.args[0]] for each in nodes]) if len(group) > 1 else args[0]
+            band = _apply(node, x, guard.restrict(group[0], domain_of(node), x.range), pointwise)
+        bands.update(zip(group, _parted(band, len(group)) if len(group) > 1 else [band], strict=True))
     (output,) = function.outputs
     value, zero = bands[output], one.range.constant(0)
+    if rows > m + 1:  # the further variables go back into the remainder
+        radius = (value.radius + np.abs(value.line[m + 1 :]).sum(axis=0)) * (1 + rows * ULPS)
+        value = _band(value.line[: m + 1], radius, value.range)
     known = value.range.where((slopes == 0).all(axis=0), Interval(zero.lo - np.inf, zero.hi + np.inf))
     return Deviation(_combine([np.array(1.0), *-slopes], [value, *inputs], zero, known), guard.doubt, guard.pole)
+
+
+@np.errstate(all="ignore")
+def deviation(function: Function, boxes: Interval, slopes: Array, pointwise: Pointwise = with_arb) -> Deviation:
+    """f(x) − slopes·x for a function of one output. `boxes` and `slopes` are variables × boxes."""
+    groups, count = _groups(function), boxes.lo.shape[1]
+    further = sum(len(function.nodes[group[0]].args) for group in groups if len(group) > 1)
+    size = 1 + 2**24 // (len(function.nodes) * min(further, _FURTHER)) if further else count  # bounds the memory
+    if count <= size:
+        return _deviation(function, groups, boxes, slopes, pointwise)
+    runs = (slice(start, start + size) for start in range(0, count, size))
+    parts = [_deviation(function, groups, boxes[:, run], slopes[:, run], pointwise) for run in runs]
+    doubt, pole = np.concatenate([x.doubt for x in parts]), np.concatenate([x.pole for x in parts])
+    return Deviation(_joined([x.band for x in parts]), doubt, pole)

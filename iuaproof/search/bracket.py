@@ -115,9 +115,10 @@ def bracket(
             within = cells[:, owner[again]]
             look.doubt[again] = settle(function, pieces[:, again], within if cells.is_exact else within.in_rationals())
         centre, radius = (pieces.lo + pieces.hi) / 2, (pieces.hi - pieces.lo) / 2
-        for at in (centre - look.tilt * radius, centre + look.tilt * radius, centre):
-            at = np.clip(at, pieces.lo, pieces.hi)
-            value = values(function, at)[0] - (slopes[:, owner] * at).sum(axis=0)
+        tried = np.clip([centre - look.tilt * radius, centre + look.tilt * radius, centre], pieces.lo, pieces.hi)
+        found = [values(function, tried[..., run].swapaxes(0, 1))[0] for run in batches(function, len(owner))]
+        for at, f in zip(tried, np.hstack(found), strict=True):
+            value = f - (slopes[:, owner] * at).sum(axis=0)
             for best, where, better in ((inner.lo, lowest, np.fmin), (inner.hi, highest, np.fmax)):
                 better.at(best, owner, value)
                 attains = value == best[owner]

@@ -1,0 +1,127 @@
+"""`range`: δ-range approximation (Definition 5.7) by branch and bound. It builds no network."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from ..construct.range import Found, find, gap, read, rounded
+from ..formats.files import PathLike, ensure_writable
+from ..formats.network_formula import formula_of
+from ..kernel.certificate import Certificate
+from ..kernel.errors import Failure, Invalid
+from ..kernel.function import Function
+from ..kernel.numbers import ONE, Box, Q, Side, above, show
+from ..kernel.rule import Axis, Goal
+from ..kernel.rules.extent import Extent, Range
+from ..search.defined import ensure_defined, single_outputs
+from ..search.extent import BUDGET, survey
+from .bounds import box_within
+from .certify import issue
+from .check import CheckResult, checked_once
+from .kinds.range import bounds_rows, outward
+from .problem import Domain, FunctionLike, Number, positive, read_delta, read_source
+from .results import Rows, returning
+
+
+@dataclass(frozen=True, kw_only=True)
+class RangeResult(CheckResult):
+    """If `undecided`, `so_far` may hold proved bounds, whose ends are within `reached` of the range's."""
+
+    so_far: tuple[Side, ...] = ()
+    reached: Q | None = None
+
+    @property
+    def bounds(self) -> list[list[float]] | None:
+        """[lo, hi] for each output, rounded outward."""
+        return self.fields().get("bounds")
+
+    def fields(self) -> dict[str, Any]:
+        if self.reached is None:
+            return super().fields()
+        return {"bounds": outward(self.so_far), "reached": above(self.reached)}
+
+    def rows(self) -> Rows:
+        if self.reached is None:
+            return super().rows()
+        return [*bounds_rows(self.so_far), ("reached", f"each end is within {show(self.reached)} of the range's")]
+
+
+def _source(function: FunctionLike, domain: Domain | None, **selection: Any) -> tuple[str, tuple[Axis, ...]]:
+    """As `read_source`, but a certificate stands for its network, on its own domain or a box of it."""
+    is_file = isinstance(function, str | os.PathLike) and os.fspath(function).lower().endswith((".json", ".json.gz"))
+    if not is_file and not isinstance(function, CheckResult | Certificate):
+        return read_source(function, domain, **selection)
+    if any(value is not None for value in selection.values()):
+        raise Invalid("--name, --inputs and --output are for .fpcore, .csv and .onnx files, not for a certificate")
+    result = checked_once(function)
+    if not result or result.certificate is None:
+        raise Invalid(f"the certificate given as the function is {result.verdict}: {result.reason}")
+    about = result.certificate.claim.network()
+    if result.network is None or about is None:
+        raise Invalid("the certificate given as the function has no network")
+    axes = box_within(domain, about[0])
+    return formula_of(result.network, [axis.name for axis in axes]), axes
+
+
+def _unfinished(functions: Sequence[Function], box: Box, found: Sequence[Found], reason: str) -> RangeResult:
+    """The bounds that the kernel's rule gives on the cells so far, if it gives any."""
+    with suppress(Failure):
+        outer = [each.evidence.outer(f, box) for f, each in zip(functions, found, strict=True)]
+        so_far = tuple(rounded(side, max(map(abs, side)) / 10**8 or ONE) for side in outer)
+        reached = max(gap(side, each.inner) for side, each in zip(so_far, found, strict=True))
+        return RangeResult(
+            verdict="undecided", reason=reason, so_far=so_far, reached=rounded((reached,) * 2, reached / 1000)[1]
+        )
+    return RangeResult(verdict="undecided", reason=f"{reason}. No finite bounds are proved so far")
+
+
+@returning(RangeResult)
+def range(
+    function: FunctionLike,
+    domain: Domain | None = None,
+    delta: Number = "1%",
+    *,
+    budget: int = BUDGET,
+    confirm: bool = True,
+    out: PathLike | None = None,
+    name: str | None = None,
+    inputs: str | None = None,
+    output: str | None = None,
+) -> RangeResult:
+    """Bounds that hold each output's range and are within δ of it. The certificate goes to `out` if proved.
+
+    `function` may also be a certificate, which stands for its network. The search for each output stops once it
+    has looked at more than `budget` cells.
+    """
+    if budget < 1:
+        raise Invalid(f"the budget must be at least 1 cell, not {budget}")
+    is_share = str(delta).strip().endswith("%")
+    positive(str(delta).strip().removesuffix("%"), "δ")
+    if out is not None:
+        ensure_writable(out)
+    formula, axes = _source(function, domain, name=name, inputs=inputs, output=output)
+    goal = Goal(formula, axes, ONE)
+    box, functions = goal.box, single_outputs(goal.graph)
+    ensure_defined(goal.graph, box)
+    spent = f"the budget of {budget:,} cells ended"
+
+    # A share is of a range that is itself found by a search, and that search usually gives the bounds too.
+    surveys = {f: survey(f, box, budget) for f in functions if is_share and any(n.op == "var" for n in f.nodes)}
+    if not all(search.closed[0] for search in surveys.values()):
+        found = [read(f, box, surveys.get(f) or survey(f, box, budget), ONE) for f in functions]
+        if any(not each.inner[0] < each.inner[1] for f, each in zip(functions, found, strict=True) if f in surveys):
+            raise Invalid("f seems constant, so δ cannot be a share of its range; give δ as a number")
+        reason = f"{spent} before f's range was known to 1%; raise --budget, or give δ as a number"
+        return _unfinished(functions, box, found, reason)
+    tolerance = read_delta(delta, formula, axes)
+    found = [find(f, box, tolerance, budget, surveys.get(f)) for f in functions]
+    if not all(each.within(tolerance) for each in found):
+        cause = f"{spent} before the bounds were within δ; raise --budget or δ"
+        if all(len(each.evidence.refinement) <= budget for each in found):
+            cause = "double precision cannot bring the bounds within δ; raise δ"
+        return _unfinished(functions, box, found, cause)
+    claim = Range(formula, axes, tolerance, tuple(each.outer for each in found if each.outer))
+    step = Extent([each.evidence for each in found])
+    return RangeResult(**vars(issue(lambda _: (claim, [step]), "exact", confirm, out)))
