@@ -127,7 +127,7 @@ def _obligations(certificate: Certificate, checked: Checked) -> Iterator[tuple[s
     for i, lemma in enumerate(checked.discharged, 1):
         yield f"{i:0{width}}-lemma-{re.sub(r'[^A-Za-z0-9.]+', '-', lemma.name).strip('-')}.smt2", script(lemma)
     for i, step in enumerate(certificate.proof):
-        if hasattr(step, "smtlib") and (text := step.smtlib()) is not None:
+        if hasattr(step, "smtlib") and (text := step.smtlib(certificate.claim)) is not None:
             yield f"step-{i}.smt2", text
 
 

@@ -16,8 +16,8 @@ OPSET = 13
 DOMAIN = "iuaproof"
 
 _NATIVE = {"sigmoid", "tanh", "softsign", "relu", "elu", "softplus"}
-_IN_DOUBLE = {"exp", "log", "sqrt", "sin", "tanh", "abs", "relu", "max"}
-_IN_FLOAT = {"cos", "tan", "asin", "acos", "atan", "erf"}  # onnxruntime has no double kernel for these
+_IN_DOUBLE = {"exp", "log", "sqrt", "sin", "cos", "tanh", "abs", "relu", "max"}
+_IN_FLOAT = {"tan", "asin", "acos", "atan", "erf"}  # onnxruntime has no double kernel for these
 
 
 class Nodes:
@@ -99,7 +99,7 @@ def evaluate(activation: Function, z: Array) -> Array:
     """The function as it is written, run on float32 numbers by ONNX's reference implementation."""
     from onnx.reference import ReferenceEvaluator
 
-    outputs: Any = ReferenceEvaluator(function_of(activation)).run(None, {"z": z})
+    outputs: Any = ReferenceEvaluator(function_of(activation)).run(None, {"z": z}, attributes={})
     return np.asarray(outputs[0])
 
 
