@@ -71,6 +71,8 @@ class Sheet:
 
     def columns(self, wanted: str) -> list[int]:
         """The same for a comma-separated list. A comma inside brackets is part of a name."""
+        if wanted in self.names:
+            return [self.column(wanted)]
         return [self.column(name) for name in _rejoined(wanted.split(","))]
 
     def is_numeric(self, column: int) -> bool:

@@ -1,29 +1,21 @@
 """Writes a sympy expression as a formula, by walking its tree. No text is evaluated."""
 
+from functools import partial, reduce
 from typing import Any
 
 import sympy
+from sympy.core.relational import Relational
 
 from ..kernel import limits
 from ..kernel.errors import Invalid
-from ..kernel.rule import Axis
-from .writing import Writer
+from ..kernel.numbers import Box, Q, number
+from ..kernel.rule import Axis, box_of
+from . import conditions
+from .expressions import Expressions
 
-_PLAIN = ("exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "erf")
-_FORMS = {getattr(sympy, name): name + "({0})" for name in _PLAIN} | {
-    sympy.Abs: "abs({0})",
-    sympy.sec: "(1/cos({0}))",
-    sympy.csc: "(1/sin({0}))",
-    sympy.cot: "(cos({0})/sin({0}))",
-    sympy.sech: "(1/cosh({0}))",
-    sympy.csch: "(1/sinh({0}))",
-    sympy.coth: "(1/tanh({0}))",
-    sympy.erfc: "(1 - erf({0}))",
-    sympy.asinh: "log({0} + sqrt({0}^2 + 1))",
-    sympy.acosh: "log({0} + sqrt({0}^2 - 1))",
-    sympy.atanh: "((log(1 + {0}) - log(1 - {0}))/2)",
-    sympy.UnevaluatedExpr: "{0}",
-}
+_NAMES = "exp log sin cos tan sec csc cot asin acos atan sinh cosh tanh sech csch coth asinh acosh atanh erf erfc Abs"
+_UNARY = {getattr(sympy, name): name.lower() for name in _NAMES.split()}
+_CHAINED = {sympy.Mul: "*", sympy.Pow: "pow", sympy.Min: "min", sympy.Max: "max"}
 
 
 def is_sympy(function: Any) -> bool:
@@ -39,52 +31,87 @@ def sympy_function(function: Any, domain: tuple[Axis, ...] | None) -> str:
     if domain is None:
         raise Invalid("a sympy expression needs a domain, as in {x: (0, 5)}")
     walk = _Walk([axis.name for axis in domain])
-    return walk.writer.formula([walk.text(output, 0) for output in _outputs(function)])
+    try:
+        return walk.terms.formula([walk.value(output, box_of(domain)) for output in _outputs(function)])
+    except RecursionError as error:
+        raise Invalid("the sympy expression is nested too deeply") from error
 
 
 class _Walk:
     def __init__(self, names: list[str]) -> None:
-        self.writer = Writer(names)
-        self.symbols: dict[str, Any] = {}
-        self.written: dict[int, str] = {}  # by identity, so that a shared subtree is walked once
+        self.terms = Expressions(names)
+        self.symbols: dict[str, Any] = dict.fromkeys(names)
+        # By identity, so that a shared subtree is walked once. An entry keeps its node and box alive.
+        self.known: dict[tuple[int, int], tuple[int, Any, Box]] = {}
 
-    def text(self, node: Any, depth: int) -> str:
-        if depth > limits.NESTING:
-            raise Invalid(f"the sympy expression is nested more than {limits.NESTING} deep")
-        if id(node) not in self.written:
-            self.written[id(node)] = self.writer.short(self.write(node, depth + 1))
-        return self.written[id(node)]
+    def value(self, node: Any, box: Box) -> int:
+        key = id(node), id(box)
+        if key not in self.known:
+            self.known[key] = self.write(node, box), node, box
+        return self.known[key][0]
 
-    def write(self, node: Any, depth: int) -> str:
+    def write(self, node: Any, box: Box) -> int:
+        terms, kind = self.terms, type(node)
         if isinstance(node, sympy.Symbol):
-            if node.name not in self.writer.variables:
-                raise Invalid(f"the symbol {node.name} has no domain")
-            if self.symbols.setdefault(node.name, node) != node:
-                raise Invalid(f"two different symbols are named {node.name}")
-            return str(node.name)
+            return self.symbol(node)
         if node is sympy.pi or node is sympy.E:
-            return self.writer.pi if node is sympy.pi else "exp(1)"
-        if isinstance(node, sympy.Rational | sympy.Float | int | float):
-            return _number(node)
-        kind = type(node)
-        if kind not in (*_FORMS, sympy.Add, sympy.Mul, sympy.Pow, sympy.Min, sympy.Max):
+            return terms.expand("(pi)" if node is sympy.pi else "(exp 1)")
+        if isinstance(node, sympy.Rational | sympy.Float) or kind in (int, float):
+            return terms.number(_number(node))
+        if kind is sympy.Piecewise:
+            return self.pieces(node.args, box)
+        if kind not in (*_UNARY, *_CHAINED, sympy.Add, sympy.atan2, sympy.UnevaluatedExpr):
             what = node if isinstance(node, sympy.Atom) else kind.__name__
-            hint = "; write it with Min, Max or Abs" if kind in (sympy.Piecewise, sympy.Heaviside, sympy.sign) else ""
-            raise Invalid(f"{what} is not supported in a sympy expression{hint}")
-        args = [self.text(arg, depth) for arg in node.args]
-        if kind in (sympy.Min, sympy.Max):
-            return f"{kind.__name__.lower()}({', '.join(args)})"
+            raise Invalid(f"{what} is not supported in a sympy expression")
+        args = [self.value(arg, box) for arg in node.args]
+        if kind is sympy.Add:
+            return reduce(self.plus, args)
+        if kind is sympy.Mul and node.args[0] is sympy.S.NegativeOne and len(args) > 1:
+            return terms.apply("neg", reduce(partial(terms.apply, "*"), args[1:]))
+        if kind in _CHAINED:
+            return reduce(partial(terms.apply, _CHAINED[kind]), args)
+        if kind is sympy.atan2:
+            return conditions.atan2(terms, args[0], args[1], box)
         if kind is sympy.log and len(args) == 2:
-            return f"(log({args[0]})/log({args[1]}))"
-        if kind in _FORMS:
-            return _FORMS[kind].format(*args)
-        return "(" + {sympy.Add: " + ", sympy.Mul: "*", sympy.Pow: "^"}[kind].join(args) + ")"
+            return terms.expand("(/ (log a) (log b))", *args)
+        return terms.apply(_UNARY[kind], *args) if kind in _UNARY else args[0]
+
+    def plus(self, a: int, b: int) -> int:
+        op, args, _ = self.terms.terms[b]
+        return self.terms.apply("-", a, *args) if op == "neg" else self.terms.apply("+", a, b)
+
+    def symbol(self, node: Any) -> int:
+        if node.name not in self.symbols:
+            raise Invalid(f"the symbol {node.name} has no domain")
+        if self.symbols[node.name] not in (None, node):
+            raise Invalid(f"two different symbols are named {node.name}")
+        self.symbols[node.name] = node
+        return self.terms.variable(node.name)
+
+    def pieces(self, pairs: Any, box: Box) -> int:
+        if not pairs:
+            raise Invalid("a Piecewise is not shown to cover the domain; end it with the condition True")
+        value, test = pairs[0].args
+        then, otherwise = partial(self.value, value), partial(self.pieces, pairs[1:])
+        return conditions.choose(self.terms, self.condition(test, box), then, otherwise, box)
+
+    def condition(self, node: Any, box: Box) -> int:
+        if isinstance(node, Relational):
+            return conditions.compare(self.terms, node.rel_op, self.value(node.lhs, box), self.value(node.rhs, box))
+        if isinstance(node, sympy.Not):
+            return conditions.negate(self.terms, self.condition(node.args[0], box))
+        if node is sympy.true or node is sympy.false or isinstance(node, sympy.And | sympy.Or):
+            op = "and" if node is sympy.true or isinstance(node, sympy.And) else "or"
+            return self.terms.apply(op, *(self.condition(arg, box) for arg in node.args))
+        raise Invalid(f"{type(node).__name__} is not supported in the condition of a Piecewise")
 
 
-def _number(node: Any) -> str:
-    if isinstance(node, sympy.Rational) and max(abs(node.p), node.q) >= 10**limits.DIGITS:
-        raise Invalid(f"a number has more than {limits.DIGITS} digits")
-    # sympy prints 15 digits of a double, which is too few to tell it from its neighbours.
-    is_double = isinstance(node, sympy.Float) and sympy.Float(float(node)) == node
-    text = repr(float(node)) if is_double else str(node)
-    return f"({text})" if text[0] == "-" or "/" in text else text
+def _number(node: Any) -> Q:
+    if isinstance(node, sympy.Rational | int):
+        value = Q(int(node.numerator), int(node.denominator))
+        if value.height_bits() > limits.DIGITS * 3 // 2:
+            raise Invalid(f"a number has more than {limits.DIGITS * 3 // 2} bits")
+        return value
+    # sympy prints 15 digits of a double, which are too few to tell it from its neighbours.
+    is_double = isinstance(node, float) or sympy.Float(float(node)) == node
+    return number(repr(float(node)) if is_double else str(node))

@@ -1,15 +1,15 @@
-"""What the readers share in writing formula text: names, exact numbers and definitions."""
+"""What the readers share in writing formula text: names, exact numbers and domains."""
 
+import itertools
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
+from ..kernel import limits
 from ..kernel.errors import Invalid
 from ..kernel.formula import NAME
 from ..kernel.numbers import Q, Side
 from ..kernel.rule import Axis, box_of
-
-_INLINE = 200  # characters of a subexpression that is written out where it is used
 
 
 def identifier(text: str) -> str:
@@ -20,22 +20,28 @@ def identifier(text: str) -> str:
 
 def identifiers(texts: Sequence[str]) -> list[str]:
     """Distinct names. One that needs no change is kept, and another that meets it gets more `_`."""
-    names: list[str] = []
+    names: dict[str, None] = {}
+    written = set(texts)
     for text in texts:
         name = identifier(text)
-        while name in names or (name != text and name in texts):
+        while name in names or (name != text and name in written):
             name += "_"
-        names.append(name)
-    return names
+        names[name] = None
+    return list(names)
 
 
 def numeral(q: Q) -> str:
-    """The exact value, as a decimal if it has one and otherwise as a fraction."""
+    """The exact value, as a decimal if it has a short one and otherwise as a fraction."""
     p, d = int(q.p), int(q.q)
-    if 10 ** d.bit_length() % d:
+    if 10**limits.DECIMAL_EXPONENT % d:
         return f"{p}/{d}"
-    places = next(k for k in range(d.bit_length()) if 10**k % d == 0)
-    digits = str(abs(p) * 10**places // d).zfill(places + 1)
+    places = next(k for k in itertools.count() if 10**k % d == 0)
+    digits = str(abs(p) * 10**places // d)
+    if places and len(digits) > 40:
+        return f"{p}/{d}"
+    if places > len(digits) + 5:
+        return f"{'-' * (p < 0)}{digits}e-{places}"
+    digits = digits.zfill(places + 1)
     return "-" * (p < 0) + (f"{digits[:-places]}.{digits[-places:]}" if places else digits)
 
 
@@ -45,7 +51,7 @@ def listing(names: Iterable[str], most: int = 40) -> str:
     return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if len(shown) > most else "")
 
 
-def completed(given: tuple[Axis, ...] | None, own: dict[str, Side | None], what: str) -> tuple[Axis, ...]:
+def completed(given: tuple[Axis, ...] | None, own: Mapping[str, Side | None], what: str) -> tuple[Axis, ...]:
     """A file's domain with the user's sides in place of its own. A whole domain keeps the user's order."""
     sides = {axis.name: axis for axis in given or ()}
     for name in sides:
@@ -63,48 +69,3 @@ def completed(given: tuple[Axis, ...] | None, own: dict[str, Side | None], what:
             axes.append(Axis(name, *side))
     box_of(tuple(axes))
     return tuple(axes)
-
-
-class Writer:
-    """Collects definitions, under names that no variable has."""
-
-    def __init__(self, variables: Iterable[str]) -> None:
-        self.variables = frozenset(variables)
-        self.taken = {*self.variables, "pi", "π", "e"}
-        self.definitions: dict[str, str] = {}  # name by text
-        self.pi = next((name for name in ("pi", "π") if name not in self.variables), "acos(-1)")
-
-    def define(self, text: str, hint: str = "t") -> str:
-        if text in self.taken:
-            return text
-        if text not in self.definitions:
-            name = stem = identifier(hint)
-            count = len(self.definitions)
-            while name in self.taken:
-                name, count = f"{stem}_{count}", count + 1
-            self.taken.add(name)
-            self.definitions[text] = name
-        return self.definitions[text]
-
-    def short(self, text: str) -> str:
-        """The text or a name for it, so that repeating a subexpression cannot blow the formula up."""
-        return text if len(text) <= _INLINE and text.count("(") <= 30 else self.define(text)
-
-    def formula(self, outputs: Sequence[str]) -> str:
-        """The outputs, after the definitions that they use."""
-        needed, lines = set(re.findall(NAME, " ".join(outputs))), []
-        for text, name in reversed(self.definitions.items()):
-            if name in needed:
-                needed.update(re.findall(NAME, text))
-                lines.append(f"{name} = {_bare(text)}")
-        return "; ".join([*reversed(lines), *map(_bare, outputs)])
-
-
-def _bare(text: str) -> str:
-    """Without the parentheses around the whole."""
-    depth = 0
-    for i, character in enumerate(text):
-        depth += (character == "(") - (character == ")")
-        if depth == 0:
-            return text[1:-1] if 0 < i == len(text) - 1 else text
-    return text

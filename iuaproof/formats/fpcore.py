@@ -1,0 +1,374 @@
+"""Reads one function of an FPCore 2.0 file as a function of real numbers, with the box of its precondition."""
+
+import difflib
+import itertools
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NoReturn, TypeAlias
+
+from ..kernel import limits
+from ..kernel.errors import Invalid
+from ..kernel.numbers import Box, Q, Side, number
+from ..kernel.rule import Axis
+from . import conditions
+from .expressions import Expressions
+from .files import PathLike
+from .sexpr import Atom, Group, SExpr, read
+from .text import read_text
+from .writing import completed, identifiers, listing
+
+FILE_BYTES = 4 * 2**20
+Scope: TypeAlias = dict[str, int]
+
+_UNARY = (
+    "fabs exp exp2 expm1 log log10 log2 log1p sqrt cbrt sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh"
+)
+_ARITY = (
+    dict.fromkeys([*_UNARY.split(), "erf", "erfc"], 1)
+    | dict.fromkeys(["+", "-", "*", "/", "pow", "hypot", "atan2", "fmax", "fmin", "fdim", "copysign"], 2)
+    | {"fma": 3}
+)
+_RENAMED = {"fabs": "abs", "fmax": "max", "fmin": "min"}
+_LOOPS = ("while", "while*", "for", "for*", "tensor", "tensor*")
+_REFUSED = (
+    dict.fromkeys(_LOOPS, "is a loop, and loops are not supported")
+    | dict.fromkeys(["ceil", "floor", "fmod", "remainder", "trunc", "round", "nearbyint"], "is not continuous")
+    | dict.fromkeys(["isfinite", "isinf", "isnan", "isnormal", "signbit"], "is about floats, not real numbers")
+    | dict.fromkeys(["tgamma", "lgamma", "dim", "size"], "is not supported")
+)
+_CONSTANTS = {
+    "E": "(exp 1)",
+    "LOG2E": "(/ 1 (log 2))",
+    "LOG10E": "(/ 1 (log 10))",
+    "LN2": "(log 2)",
+    "LN10": "(log 10)",
+    "PI": "(pi)",
+    "PI_2": "(/ (pi) 2)",
+    "PI_4": "(/ (pi) 4)",
+    "M_1_PI": "(/ 1 (pi))",
+    "M_2_PI": "(/ 2 (pi))",
+    "M_2_SQRTPI": "(/ 2 (sqrt (pi)))",
+    "SQRT2": "(sqrt 2)",
+    "SQRT1_2": "(sqrt 1/2)",
+    "TRUE": "(and)",
+    "FALSE": "(or)",
+}
+_NUMBER = re.compile(r"[-+]?\.?[0-9]")
+_HEX = re.compile(r"([-+]?)0x(?=\.?[0-9a-f])([0-9a-f]{0,300})(?:\.([0-9a-f]{1,300}))?(?:p([-+]?[0-9]{1,4}))?", re.I)
+
+
+@dataclass(frozen=True)
+class Core:
+    """One `(FPCore …)` form. Its arguments and body are looked into only when it is used."""
+
+    line: int
+    identifier: str
+    arguments: Sequence[SExpr]
+    properties: dict[str, SExpr]
+    body: SExpr
+
+    @property
+    def name(self) -> str:
+        name = self.properties.get(":name")
+        return name.text if isinstance(name, Atom) else self.identifier
+
+
+class _Placed(Invalid):
+    """An error that already names its line."""
+
+
+class _Beyond(_Placed):
+    """Valid FPCore that is no continuous function of real numbers, or that formulas cannot express."""
+
+
+def _fail(path: PathLike, node: SExpr, reason: str) -> NoReturn:
+    raise _Placed(f"{path}, line {node.line}: {reason}")
+
+
+def _symbol(node: SExpr) -> str:
+    return node.text if isinstance(node, Atom) and not node.quoted and not _NUMBER.match(node.text) else ""
+
+
+def _properties(items: Sequence[SExpr]) -> tuple[dict[str, SExpr], Sequence[SExpr]]:
+    """The leading `:key value` pairs, and the rest."""
+    i = 0
+    while i + 1 < len(items) and _symbol(items[i]).startswith(":"):
+        i += 2
+    return {_symbol(items[j]).lower(): items[j + 1] for j in range(0, i, 2)}, items[i:]
+
+
+def read_cores(path: PathLike) -> list[Core]:
+    cores = []
+    for form in read(read_text(path, FILE_BYTES), str(path)):
+        if not isinstance(form, Group) or form.head.lower() != "fpcore":
+            _fail(path, form, f"expected (FPCore (arguments) … body), not {str(form)[:30]!r}")
+        identifier = _symbol(form.items[1]) if len(form.items) > 1 else ""
+        arguments, *rest = form.items[1 + bool(identifier) :] or form.items
+        properties, body = _properties(rest)
+        if not isinstance(arguments, Group) or len(body) != 1:
+            _fail(path, form, "an FPCore has a list of arguments, then `:key value` pairs, then one expression")
+        cores.append(Core(form.line, identifier, arguments.items, properties, body[0]))
+    if not cores:
+        raise Invalid(f"{path} holds no FPCore")
+    return cores
+
+
+def _select(path: PathLike, cores: list[Core], name: str | None) -> Core:
+    names = [core.name or str(i) for i, core in enumerate(cores, 1)]
+    if name is None:
+        if len(cores) > 1:
+            raise Invalid(f"{path} holds {len(cores)} functions; choose one with --name: {listing(names)}")
+        return cores[0]
+    wanted = str(name).strip()
+    for spell in (str, str.casefold):
+        found = [i for i, core in enumerate(cores) if spell(wanted) in (spell(core.name), spell(core.identifier))]
+        if len(found) == 1 and wanted:
+            return cores[found[0]]
+        if found and wanted:
+            places = " or ".join(f"--name {i + 1} (line {cores[i].line})" for i in found[:5])
+            raise Invalid(f"{path} has {len(found)} functions named {wanted!r}; choose by position: {places}")
+    if re.fullmatch("[0-9]{1,9}", wanted) and 1 <= int(wanted) <= len(cores):
+        return cores[int(wanted) - 1]
+    close = difflib.get_close_matches(wanted[:100], [name[:100] for name in names[:1000]])
+    hint = f"did you mean {listing(close)}?" if close else f"it has {listing(names)}"
+    raise Invalid(f"{path} has no function {wanted!r}; {hint}")
+
+
+def first_loop(node: SExpr) -> Group | None:
+    if isinstance(node, Atom):
+        return None
+    # A binding such as [for 1] has only two items.
+    return (
+        node if node.head in _LOOPS and len(node.items) > 2 else next(filter(None, map(first_loop, node.items)), None)
+    )
+
+
+def precondition(path: PathLike, cores: list[Core], core: Core) -> tuple[dict[str, Side | None], bool]:
+    """The side of each variable, where the precondition gives one, and whether it has further constraints."""
+    reader = _Reader(path, cores, core)
+    stated = reader.assumption(core.properties.get(":pre", Atom("TRUE", core.line)), reader.scope)
+    sides, more = conditions.implied_box(reader.terms, stated)
+    return dict(zip(reader.terms.variables, sides, strict=True)), more
+
+
+def fpcore_function(path: PathLike, domain: tuple[Axis, ...] | None, name: str | None) -> tuple[str, tuple[Axis, ...]]:
+    cores = read_cores(path)
+    core = _select(path, cores, name)
+    what = f"the FPCore at line {core.line} of {path}"
+    if loop := first_loop(core.body):
+        _fail(path, loop, f"{loop.head} {_REFUSED[loop.head]}")
+    if not core.arguments:
+        raise Invalid(f"{what} has no arguments")
+    given = {axis.name for axis in domain or ()}
+    try:
+        sides, more = precondition(path, cores, core)
+        for variable, side in sides.items():
+            if side and side[0] > side[1] and variable not in given:
+                _fail(path, core.properties[":pre"], f"no value of {variable} meets the precondition")
+        axes = completed(domain, sides, what)
+        by_name = {axis.name: (axis.lo, axis.hi) for axis in axes}
+        reader = _Reader(path, cores, core)
+        formula = reader.terms.formula(reader.outputs(core, tuple(by_name[variable] for variable in sides)))
+    except RecursionError as error:
+        raise Invalid(f"{what} is nested too deeply") from error
+    if more and len(given) < len(sides):
+        logging.getLogger("iuaproof").warning(
+            "note: the precondition is more than a box; the whole box around it is used"
+        )
+    return formula, axes
+
+
+class _Reader:
+    """`box` holds every point at which an expression is evaluated. In a precondition there is none yet."""
+
+    def __init__(self, path: PathLike, cores: list[Core], core: Core) -> None:
+        self.path, self.calls = path, [core.identifier]
+        self.cores = {other.identifier: other for other in cores if other.identifier}
+        arguments = self.arguments(core)
+        self.terms = Expressions(identifiers(arguments))
+        self.scope = dict(zip(arguments, map(self.terms.variable, self.terms.variables), strict=True))
+
+    def fail(self, node: SExpr, reason: str) -> NoReturn:
+        _fail(self.path, node, reason)
+
+    def arguments(self, core: Core) -> list[str]:
+        names: dict[str, None] = {}
+        if len(core.arguments) > limits.VARIABLES:
+            self.fail(core.arguments[0], f"there are more than {limits.VARIABLES:,} arguments")
+        for argument in core.arguments:
+            parts = argument.items if isinstance(argument, Group) else [argument]
+            if isinstance(argument, Group) and argument.head == "!":
+                parts = _properties(parts[1:])[1]  # an integer input is one of the reals in its range
+            if len(parts) != 1 or not _symbol(parts[0]):
+                self.fail(argument, f"{str(argument)[:40]!r} is not a scalar argument; tensors are not supported")
+            if _symbol(parts[0]) in names:
+                self.fail(argument, f"the argument {_symbol(parts[0])!r} is given twice")
+            names[_symbol(parts[0])] = None
+        return list(names)
+
+    def rounded(self, properties: dict[str, SExpr], body: SExpr, scope: Scope, box: Box | None) -> int:
+        """Rounding is ignored, except that rounding to integers is another function altogether."""
+        if (precision := properties.get(":precision")) and _symbol(precision) == "integer":
+            self.fail(precision, "rounding to integers is not continuous")
+        return self.value(body, scope, box)
+
+    def outputs(self, core: Core, box: Box) -> list[int]:
+        result = self.rounded(core.properties, core.body, self.scope, box)
+        op, args, _ = self.terms.terms[result]
+        outputs = list(args) if op == "array" else [result]
+        if not outputs or not all(map(self.terms.is_numeric, outputs)):
+            self.fail(core.body, "the result must be a number, or an array of numbers")
+        return outputs
+
+    def assumption(self, node: SExpr, scope: Scope) -> int:
+        """A precondition. A part that is beyond us is left out, which can only make the box larger."""
+        if isinstance(node, Group) and node.head == "and":
+            return self.terms.apply("and", *(self.assumption(item, scope) for item in node.items[1:]))
+        if isinstance(node, Group) and node.head in ("let", "let*"):
+            return self.assumption(node.items[-1], self.bound(node, scope, None))
+        try:
+            return self.condition(node, scope, None)
+        except _Beyond:
+            return self.terms.apply("unknown")
+
+    def numeric(self, node: SExpr, scope: Scope, box: Box | None) -> int:
+        term = self.value(node, scope, box)
+        if not self.terms.is_numeric(term):
+            self.fail(node, f"{str(node)[:40]!r} is not a number")
+        return term
+
+    def condition(self, node: SExpr, scope: Scope, box: Box | None) -> int:
+        term = self.value(node, scope, box)
+        if self.terms.is_numeric(term) or self.terms.terms[term].op == "array":
+            self.fail(node, f"{str(node)[:40]!r} is not a condition")
+        return term
+
+    def value(self, node: SExpr, scope: Scope, box: Box | None) -> int:
+        try:
+            self.terms.spend(1)
+            return self.atom(node, scope) if isinstance(node, Atom) else self.form(node, scope, box)
+        except _Placed:
+            raise
+        except Invalid as error:
+            self.fail(node, str(error))
+
+    def beyond(self, node: SExpr, reason: str) -> NoReturn:
+        raise _Beyond(f"{self.path}, line {node.line}: {reason}")
+
+    def atom(self, node: Atom, scope: Scope) -> int:
+        name = _symbol(node)
+        if not name:
+            return self.terms.number(_number(str(node)))
+        if name in scope:
+            return scope[name]
+        if name in _CONSTANTS:
+            return self.terms.expand(_CONSTANTS[name])
+        if name in ("INFINITY", "NAN"):
+            self.beyond(node, f"{name} is not a real number")
+        self.fail(node, f"{name[:40]!r} is not an argument, a bound name or a constant")
+
+    def takes(self, node: Group, count: int) -> Sequence[SExpr]:
+        if len(node.items) != count + 1:
+            self.fail(node, f"{node.head} takes {count} argument{'s' * (count != 1)}, not {len(node.items) - 1}")
+        return node.items[1:]
+
+    def form(self, node: Group, scope: Scope, box: Box | None) -> int:
+        terms, op, items = self.terms, node.head, node.items[1:]
+        match op:
+            case "let" | "let*":
+                return self.value(node.items[-1], self.bound(node, scope, box), box)
+            case "if":
+                test, then, otherwise = self.takes(node, 3)
+                if box is None:
+                    self.beyond(node, "a conditional in a precondition is not supported")
+                branches = (partial(self.numeric, branch, scope) for branch in (then, otherwise))
+                return conditions.choose(terms, self.condition(test, scope, box), next(branches), next(branches), box)
+            case "!":
+                properties, rest = _properties(items)
+                if len(rest) != 1:
+                    self.fail(node, "! takes `:key value` pairs and one expression")
+                return self.rounded(properties, rest[0], scope, box)
+            case "cast":
+                return self.value(self.takes(node, 1)[0], scope, box)
+            case "digits":
+                return terms.number(_digits(*(_number(str(item)) for item in self.takes(node, 3))))
+            case "array":
+                return terms.apply(op, *(self.value(item, scope, box) for item in items))
+            case "ref" if items:
+                return self.element(self.value(items[0], scope, box), items[1:])
+            case "and" | "or":
+                return terms.apply(op, *(self.condition(item, scope, box) for item in items))
+            case "not":
+                return conditions.negate(terms, self.condition(self.takes(node, 1)[0], scope, box))
+            case "<" | "<=" | ">" | ">=" | "==" | "!=":
+                pairs = itertools.combinations([self.numeric(item, scope, box) for item in items], 2)
+                return terms.apply("and", *(conditions.compare(terms, op, a, b) for a, b in pairs))
+            case "-" if len(items) == 1:
+                return terms.apply("neg", self.numeric(items[0], scope, box))
+        if op in _ARITY:
+            return self.operation(node, [self.numeric(item, scope, box) for item in self.takes(node, _ARITY[op])], box)
+        if op in self.cores:
+            return self.call(node, self.cores[op], scope, box)
+        if op in _REFUSED:
+            self.beyond(node, f"{op} {_REFUSED[op]}")
+        hint = f"; did you mean f{op}?" if f"f{op}" in _ARITY else ""
+        self.fail(node, f"{(op or str(node))[:40]!r} is not an FPCore operation{hint}")
+
+    def operation(self, node: Group, args: list[int], box: Box | None) -> int:
+        terms, op = self.terms, node.head
+        if op not in ("atan2", "copysign"):
+            return terms.apply(_RENAMED.get(op, op), *args)
+        if box is None:
+            self.beyond(node, f"{op} in a precondition is not supported")
+        if op == "atan2":
+            return conditions.atan2(terms, args[0], args[1], box)
+        size, negative = terms.apply("abs", args[0]), terms.apply("<", args[1], terms.number(0))
+        return conditions.choose(terms, negative, lambda _: terms.apply("neg", size), lambda _: size, box)
+
+    def bound(self, node: Group, scope: Scope, box: Box | None) -> Scope:
+        """The scope of the body of a `let`, whose bindings are simultaneous, or of a `let*`."""
+        bindings, inner = self.takes(node, 2)[0], dict(scope)
+        self.terms.spend(len(scope) // 50)
+        for binding in bindings.items if isinstance(bindings, Group) else [bindings]:
+            if not isinstance(binding, Group) or len(binding.items) != 2 or not _symbol(binding.items[0]):
+                self.fail(binding, f"the bindings of {node.head} have the form ([name value] …)")
+            inner[binding.head] = self.value(binding.items[1], inner if node.head == "let*" else scope, box)
+            self.terms.hints.setdefault(inner[binding.head], binding.head)
+        return inner
+
+    def call(self, node: Group, core: Core, scope: Scope, box: Box | None) -> int:
+        if core.identifier in self.calls:
+            self.beyond(node, f"{node.head} calls itself, which is a loop, and loops are not supported")
+        names = self.arguments(core)
+        values = [self.value(item, scope, box) for item in self.takes(node, len(names))]
+        self.calls.append(core.identifier)
+        try:
+            return self.rounded(core.properties, core.body, dict(zip(names, values, strict=True)), box)
+        finally:
+            self.calls.pop()
+
+    def element(self, term: int, indices: Sequence[SExpr]) -> int:
+        for index in indices:
+            op, args, _ = self.terms.terms[term]
+            if op != "array" or str(index) not in map(str, range(len(args))):
+                self.fail(index, "ref needs an array, and whole numbers within its size")
+            term = args[int(str(index))]
+        return term
+
+
+def _number(text: str) -> Q:
+    if match := _HEX.fullmatch(text):
+        sign, whole, part, exponent = match.groups("")
+        return _digits(Q(int(sign + whole + part, 16)), Q(int(exponent or 0) - 4 * len(part)), Q(2))
+    return number(text.removeprefix("+"))
+
+
+def _digits(significand: Q, exponent: Q, base: Q) -> Q:
+    if any(q.q != 1 for q in (significand, exponent, base)) or base < 2:
+        raise Invalid("digits takes three whole numbers, the last at least 2")
+    if significand.height_bits() + abs(exponent) * (base - 1).height_bits() > limits.DIGITS * 3 // 2:
+        raise Invalid(f"a number has more than {limits.DIGITS * 3 // 2} bits")
+    return significand * base ** int(exponent.p)
