@@ -1,13 +1,22 @@
 """`lemmas`: prove the lemma library for symbolic parameters."""
 
-import textwrap
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any, Literal, overload
 
+import iuaproof
+
+from ..formats.files import PathLike, ensure_writable
 from ..kernel.errors import Failure, Invalid
 from ..kernel.lemma import Lemma, closure, discharge
 from ..kernel.lemmas.library import LIBRARY
-from .results import Result, Verdict
+from .layout import DOCUMENTS, paragraph
+from .results import Result, Rows, Table, Verdict
+
+if TYPE_CHECKING:
+    from ..auditing.errata import Erratum
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,13 +58,7 @@ class LemmasResult(Result):
 
     def __str__(self) -> str:
         lines = [
-            textwrap.fill(
-                r.reason or r.lemma.purpose,
-                79,
-                initial_indent=f"{r.verdict:<7} {r.lemma.name:<19} ",
-                subsequent_indent=" " * 28,
-            )
-            for r in self.lemmas
+            paragraph(r.reason or r.lemma.purpose, f"{r.verdict:<7} {r.lemma.name:<19} ", " " * 28) for r in self.lemmas
         ]
         return "\n".join(
             [
@@ -76,16 +79,117 @@ def _proved(lemma: Lemma) -> LemmaResult:
     return LemmaResult(verdict="proved", lemma=lemma)
 
 
-def lemmas(name: str | None = None) -> LemmasResult:
-    """Prove every lemma, or those with a given id (`4.8`) or name (`4.8(2)`)."""
-    wanted = (name or "").lower().removeprefix("lemma").strip()
-    chosen = [lemma for lemma in LIBRARY if not wanted or wanted in (lemma.id.lower(), lemma.name.lower())]
-    if not chosen:
-        raise Invalid(f"there is no lemma {name!r}; the ids are {', '.join(dict.fromkeys(x.id for x in LIBRARY))}")
-    results = tuple(map(_proved, chosen))
-    failed = next((result for result in results if not result), None)
-    return LemmasResult(
-        verdict="proved" if failed is None else failed.verdict,
-        reason="" if failed is None else failed.reason,
-        lemmas=results,
+@dataclass(frozen=True, kw_only=True)
+class ErratumResult(Result):
+    """`proved` if the counterexample is reproduced and the lemmas of its repair are proved."""
+
+    erratum: "Erratum" = field(repr=False)
+    reproduced: bool
+    computed: str
+    lemmas: tuple[LemmaResult, ...]
+
+    def fields(self) -> dict[str, Any]:
+        erratum = self.erratum
+        texts = {"name": erratum.name, "where": erratum.where, "fault": erratum.fault, "repair": erratum.repair}
+        lemmas = [result.json() for result in self.lemmas]
+        return texts | {"reproduced": self.reproduced, "computed": self.computed, "lemmas": lemmas}
+
+    def rows(self) -> Rows:
+        return [
+            ("reproduced" if self.reproduced else "NOT SHOWN", self.computed),
+            ("repair", self.erratum.repair),
+            *((result.verdict, f"lemma {result.lemma.name}") for result in self.lemmas),
+        ]
+
+    def __str__(self) -> str:
+        head = paragraph(f"{self.erratum.name} ({self.erratum.where}): {self.erratum.fault}", "", "  ")
+        return "\n".join([head, *(paragraph(text, f"  {label:<12}", " " * 14) for label, text in self.rows())])
+
+
+@dataclass(frozen=True, kw_only=True)
+class ErrataResult(Result):
+    errata: tuple[ErratumResult, ...] = ()
+
+    def fields(self) -> dict[str, Any]:
+        return {"errata": [erratum.json() for erratum in self.errata]}
+
+    def rows(self) -> Rows:
+        repairs = [lemma for erratum in self.errata for lemma in erratum.lemmas]
+        return [
+            ("reproduced", f"{sum(erratum.reproduced for erratum in self.errata)} of {len(self.errata)} examples"),
+            ("repairs", f"{sum(map(bool, repairs))} of {len(repairs)} lemmas proved by z3"),
+        ]
+
+    def tables(self) -> list[Table]:
+        return [
+            Table(f"{r.erratum.where}: {r.erratum.name}", ("", r.erratum.fault), list(r.rows())) for r in self.errata
+        ]
+
+    def __str__(self) -> str:
+        return "\n\n".join([*map(str, self.errata), Result.__str__(self)])
+
+
+def _worst(results: Sequence[Result]) -> tuple[Verdict, str]:
+    return next(((result.verdict, result.reason) for result in results if not result), ("proved", ""))
+
+
+def _reproduced(erratum: "Erratum") -> ErratumResult:
+    (shown, computed), repairs = erratum.compute(), tuple(map(_proved, erratum.lemmas))
+    verdict, reason = _worst(repairs) if shown else ("undecided", f"the example {erratum.name!r} is not reproduced")
+    return ErratumResult(
+        verdict=verdict, reason=reason, erratum=erratum, reproduced=bool(shown), computed=computed, lemmas=repairs
     )
+
+
+def _errata(name: str | None) -> ErrataResult:
+    from ..auditing.errata import errata
+
+    chosen = [erratum for erratum in errata() if not name or erratum.name == name.strip().lower()]
+    if not chosen:
+        raise Invalid(f"there is no erratum {name!r}; the names are {', '.join(each.name for each in errata())}")
+    results = tuple(map(_reproduced, chosen))
+    verdict, reason = _worst(results)
+    return ErrataResult(verdict=verdict, reason=reason, errata=results)
+
+
+def _place(lemma: Lemma) -> tuple[Any, ...]:
+    """The paper's lemmas by section and statement, and then ours in the library's order."""
+    numbered = re.fullmatch(r"(\w)\.([0-9]+)", lemma.id)
+    if numbered is None:
+        return ("~", 0, 0)
+    part = re.search(r"\(([0-9]+)", lemma.name)
+    return (numbered[1], int(numbered[2]), int(part[1]) if part else 0)
+
+
+def _library(name: str | None) -> LemmasResult:
+    wanted = (name or "").lower().removeprefix("lemma").strip()
+    ordered = sorted(LIBRARY, key=_place)
+    chosen = [lemma for lemma in ordered if not wanted or wanted in (lemma.id.lower(), lemma.name.lower())]
+    if not chosen:
+        raise Invalid(f"there is no lemma {name!r}; the ids are {', '.join(dict.fromkeys(x.id for x in ordered))}")
+    results = tuple(map(_proved, chosen))
+    verdict, reason = _worst(results)
+    return LemmasResult(verdict=verdict, reason=reason, lemmas=results)
+
+
+@overload
+def lemmas(name: str | None = None, *, errata: Literal[False] = False, out: PathLike | None = None) -> LemmasResult: ...
+@overload
+def lemmas(name: str | None = None, *, errata: Literal[True], out: PathLike | None = None) -> ErrataResult: ...
+@overload
+def lemmas(name: str | None = None, *, errata: bool, out: PathLike | None = None) -> LemmasResult | ErrataResult: ...
+def lemmas(
+    name: str | None = None, *, errata: bool = False, out: PathLike | None = None
+) -> LemmasResult | ErrataResult:
+    """Prove every lemma, or those with a given id (`4.8`) or name (`4.8(2)`), and write them to the document `out`.
+
+    With `errata`, recompute the counterexamples to the paper's text instead, and prove their repairs.
+    """
+    if out is not None:
+        if PurePath(out).suffix.lower() not in DOCUMENTS:
+            raise Invalid(f"cannot write {out}: -o takes {', '.join(DOCUMENTS)}")
+        ensure_writable(out)
+    result = _errata(name) if errata else _library(name)
+    if out is not None:
+        iuaproof.report(result, out)
+    return result

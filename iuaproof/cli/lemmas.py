@@ -1,3 +1,5 @@
+from typing import Any
+
 import click
 
 import iuaproof
@@ -8,14 +10,19 @@ from .output import respond, show
 
 @click.command("lemmas")
 @click.argument("name", required=False)
+@click.option(
+    "--errata", is_flag=True, help="Recompute the counterexamples to the paper's text, and prove the repairs."
+)
+@click.option("-o", "--out", metavar="FILE", type=options.FILE, help="Also write .html, .md, .tex or .pdf.")
 @options.as_json
-def command(name: str | None, as_json: bool) -> int:
+def command(name: str | None, errata: bool, out: str | None, as_json: bool) -> int:
     """Prove the lemmas for symbolic parameters.
 
-    With a NAME such as 4.8, print that lemma's statement.
+    With a NAME such as 4.8, print that lemma's statement. With --errata, NAME picks one erratum.
     """
 
-    def print_(result: "iuaproof.LemmasResult", as_json: bool) -> int:
-        return max(show(part, as_json) for part in (result.lemmas if name or as_json else [result]))
+    def print_(result: Any, as_json: bool) -> int:
+        parts = result.errata if errata else result.lemmas
+        return max(show(part, as_json) for part in (parts if name or as_json else [result]))
 
-    return respond(lambda: iuaproof.lemmas(name), as_json, print_)
+    return respond(lambda: iuaproof.lemmas(name, errata=errata, out=out), as_json, print_)

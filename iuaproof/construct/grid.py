@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 
 from ..kernel import limits
 from ..kernel.evidence import Evidence, Tiling, as_interval
-from ..kernel.interval import Array, doubles
+from ..kernel.interval import Array, Interval, doubles
 from ..kernel.numbers import HALF, ONE, Q, exact, nearest
 from ..kernel.rule import Goal
 from ..kernel.rules.grid import Grid, GridBox, all_boxes, heights, maximal_boxes, modulus, shape_of
@@ -19,6 +20,8 @@ from ..search.extent import extent
 from ..search.floats import values
 from . import parameters
 from .parameters import OverLimit, Setting
+
+VERTICES_PER_BOX = 30  # measured on smooth functions: about one maximal box for this many vertices
 
 
 def evidence_for(goal: Goal, spacing: tuple[Q, ...], omega: Q, cells: int = 100_000) -> Evidence:
@@ -52,6 +55,37 @@ def _sampled_spacing(goal: Goal, omega: float, per_axis: bool) -> Array:
         total = active * change.max(axis=1) if per_axis and trial < 6 else change.sum(axis=0).max()
         spacing = np.minimum(spacing * (omega / np.maximum(total, omega / 4)), width if per_axis else 0.5)
     return spacing
+
+
+@lru_cache(maxsize=16)
+def _samples(goal: Goal) -> tuple[Interval, Array, Array]:
+    """The domain, points of it that include f's extremes, and f there."""
+    domain, m = as_interval([goal.box]).in_doubles(), len(goal.box)
+    found = extent(goal.graph, goal.box, 0.1, 1e-290, 5000)
+    shares = np.random.default_rng(0).uniform(-0.05, 1.05, (m, 2**13 // m + 8)).clip(0, 1)
+    points = np.hstack([domain.lo + shares * (domain.hi - domain.lo), found.lowest, found.highest])
+    return domain, points, values(goal.graph, points)[0]
+
+
+def sampled_range(goal: Goal) -> tuple[float, float]:
+    """About the least and the greatest value of f."""
+    base = np.nan_to_num(_samples(goal)[2])
+    return float(base.min()), float(base.max())
+
+
+@np.errstate(all="ignore")
+def sampled_modulus(goal: Goal, spacing: float) -> float:
+    """About how much f changes within one spacing on every axis. It is positive even for a constant."""
+    domain, points, base = _samples(goal)
+
+    def change(move: Array) -> Array:
+        moved: Array = np.nan_to_num(values(goal.graph, np.clip(points + move, domain.lo, domain.hi))[0] - base)
+        return moved
+
+    steps = np.eye(len(points))[..., None] * spacing
+    uphill = np.sign([change(step) - change(-step) for step in steps]) * spacing
+    largest = max(np.abs(change(move)).max() for move in (uphill, -uphill, *steps, *-steps))
+    return float(max(largest, 1e-10 * np.nan_to_num(np.abs(base)).max(), 1e-100))
 
 
 def _listed(
@@ -174,9 +208,8 @@ def shallow(goal: Goal, setting: Setting) -> Grid:
     def check_size(spacing: tuple[Q, ...]) -> None:
         shape = shape_of(goal.box, spacing)
         vertices = min(math.prod(shape), 10**300)
-        # Measured on smooth functions: about one maximal box for every 30 vertices.
         if vertices / 100 > most or vertices > limits.GRID_VERTICES or len(shape) > 32:
-            raise refuse(max(vertices / 30, most * vertices / limits.GRID_VERTICES))
+            raise refuse(max(vertices / VERTICES_PER_BOX, most * vertices / limits.GRID_VERTICES))
 
     if m > 12:
         raise refuse(4.0 ** min(m, 400))

@@ -1,0 +1,1 @@
+"""Margins, admissible intervals, counterexamples, sweeps and the paper's errata."""

@@ -1,0 +1,147 @@
+"""The interval of one parameter in which a step's conditions hold.
+
+Nothing here knows a formula. It reads margins from the lemma library's inequalities, brackets an end between
+neighbouring decimals of seven digits, and then takes the secant's root, which is exact where the margin is linear.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from ..kernel.errors import Undecided
+from ..kernel.lemma import Condition
+from ..kernel.numbers import ZERO, Q
+from .conditions import suffices
+
+DIGITS = 7
+_STRIDES = tuple(Q(2) ** n for n in (1, 2, 4, 8, 16, 32, 64))
+
+
+@dataclass(frozen=True)
+class End:
+    value: Q | None  # None for infinity
+    inside: Q  # a value at or next to it at which the conditions hold
+    condition: Condition | None  # fails beyond it; None at infinity, or where a limit on size stopped the search
+    exact: bool = True  # if not, the true end is within a unit of the seventh digit beyond `value`
+
+    @property
+    def closed(self) -> bool:
+        return self.value == self.inside
+
+
+@dataclass(frozen=True)
+class Span:
+    lo: End
+    hi: End
+
+    def nearest(self, value: Q) -> Q:
+        """The value if it is inside, or else the nearest one of six digits that is."""
+        lo, hi = self.lo.inside, self.hi.inside
+        if lo <= value <= hi:
+            return value
+        short = rounded(lo if value < lo else hi, value < lo, 6)
+        return short if lo <= short <= hi else min(max(value, lo), hi)
+
+
+def quantum(q: Q, digits: int = DIGITS) -> Q:
+    """The unit of the last of so many significant digits of a positive q."""
+    exponent = math.floor(math.log10(int(q.p)) - math.log10(int(q.q)))
+    exponent += (q >= Q(10) ** (exponent + 1)) - (q < Q(10) ** exponent)
+    return Q(10) ** (exponent + 1 - digits)
+
+
+def rounded(q: Q, up: bool, digits: int = DIGITS) -> Q:
+    if not q:
+        return q
+    unit = quantum(abs(q), digits)
+    return ((q / unit).ceil() if up else (q / unit).floor()) * unit
+
+
+def _between(guess: Q, a: Q, b: Q) -> Q | None:
+    """A short decimal next to the guess and strictly between a and b."""
+    near = (rounded(guess, False), rounded(guess, True), rounded(guess * (1 + Q(1, 10**9)), True))
+    below = rounded(guess * (1 - Q(1, 10**9)), False)
+    return next((x for x in (*near, below) if min(a, b) < x < max(a, b)), None)
+
+
+@dataclass(frozen=True)
+class Line:
+    """A parameter that varies while the others stay."""
+
+    name: str
+    margin: Callable[[Condition, Q], Q]  # of a condition, at a value of the parameter
+    # The worst value just below a given one: a count that jumps there can open a hole in the interval.
+    notch: Callable[[Q], Q | None] = lambda _: None
+
+    def _failing(self, conditions: Sequence[Condition], at: Q) -> Condition | None:
+        return next((c for c in conditions if not suffices(c, self.margin(c, at))), None)
+
+    def _crossing(self, condition: Condition, good: Q, bad: Q) -> End:
+        spare, lack = self.margin(condition, good), self.margin(condition, bad)
+        for trial in range(200):
+            root = good + (bad - good) * spare / (spare - lack)
+            lo, hi = sorted((good, bad))
+            wide = lo > 0 and hi > 8 * lo
+            middle = lo * 2 ** ((hi / lo).floor().bit_length() // 2) if wide else (lo + hi) / 2
+            at = None if not root else _between(middle if trial % 4 == 3 or trial > 12 else root, good, bad)
+            if at is None:
+                break
+            room = self.margin(condition, at)
+            if suffices(condition, room):
+                good, spare = at, room
+            else:
+                bad, lack = at, room
+        if root == bad and lack == 0:
+            return End(root, good, condition)
+        if self.margin(condition, root) == 0:
+            return End(root, root if suffices(condition, ZERO) else good, condition)
+        return End(good, good, condition, exact=False)
+
+    def _end_before(self, conditions: Sequence[Condition], start: Q, good: Q, bad: Q, failing: Condition) -> End:
+        """The end between a good value and a bad one, with no hole behind it."""
+        while True:
+            end = self._crossing(failing, good, bad)
+            notch = self.notch(end.inside) if bad > start else None
+            if other := self._failing(conditions, end.inside):
+                bad, failing = end.inside, other
+            elif notch is not None and notch > start and (other := self._failing(conditions, notch)):
+                good, bad, failing = start, notch, other
+            else:
+                return end
+
+    def _end(self, conditions: Sequence[Condition], start: Q, up: bool) -> End:
+        good, base = start, start or Q(1, 2**40)
+        try:
+            for stride in _STRIDES if up or start else ():
+                at = rounded(base * stride if up else base / stride, up)
+                if failing := self._failing(conditions, at):
+                    return self._end_before(conditions, start, good, at, failing)
+                good = at
+        except Undecided:
+            return End(good, good, None, exact=False)
+        if up:
+            return End(None, good, None)
+        sign = next((c for c in conditions if c.inequality.variables == {self.name}), None)
+        if sign is not None and not suffices(sign, ZERO):
+            return End(ZERO, good, sign)
+        try:
+            failing = self._failing(conditions, ZERO)
+        except (Undecided, ZeroDivisionError):
+            return End(ZERO, good, None)
+        return self._end_before(conditions, start, good, ZERO, failing) if failing else End(ZERO, ZERO, sign)
+
+    def span(self, conditions: Sequence[Condition], value: Q) -> Span | None:
+        """The interval around the value or, if a condition fails there, the nearest one. None if none is found."""
+        start = value if value > 0 or (value == 0 and self.name == "θ") else Q(1, 2**40)
+        held = [c for c in conditions if suffices(c, self.margin(c, start))]
+        if len(held) == len(conditions):
+            return Span(self._end(held, start, False), self._end(held, start, True))
+        for up in (False, True):
+            far = self._end(held, start, up)
+            try:
+                if self._failing(conditions, far.inside) is None and (failing := self._failing(conditions, start)):
+                    near = self._end_before(conditions, far.inside, far.inside, start, failing)
+                    return Span(near, far) if up else Span(far, near)
+            except Undecided:
+                continue
+        return None
