@@ -36,7 +36,7 @@ def _entries(found: TensorProto, wanted: TensorProto, place: str) -> Iterator[st
         yield f"{place} has the wrong number of entries"
     else:
         for index in map(tuple, np.argwhere(theirs != mine)[:1].tolist()):
-            yield f"{place} ({wanted.name or 'a constant'}), entry {list(index)}, is {theirs[index]!s}, not {mine[index]!s}"
+            yield f"{place}, entry {list(index)}, is {theirs[index]!s}, not {mine[index]!s}"
 
 
 def _differences(found: Any, wanted: Any, place: str) -> Iterator[str]:
