@@ -6,45 +6,71 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from ..formats.printer import below, formula_of
+from ..formats.printer import formula
+from ..kernel import tasks
 from ..kernel.errors import Undecided
-from ..kernel.function import Function
+from ..kernel.function import Function, Graph
 from ..kernel.numbers import Box, Q
 from ..kernel.rule import Goal, Step
 from ..kernel.rules.compose import Part, Vector
-from ..search import extent
-from .compact import compact
+from ..kernel.rules.grid import Grid
+from ..kernel.rules.tree import Tree
+from ..search.bracket import used_axes
+from . import extremes
+from .compact import compact, units_of
+from .compose import Built, Composer, Proof
 from .grid import paper, shallow
-from .parameters import Setting
+from .parameters import OverLimit, Setting
+from .split import Piece, Use
 
 SMALL = 2_000  # neurons; up to here `auto` prefers the construction that rests on the paper's own lemmas
-_DIRECT: dict[str, Callable[[Goal, Setting], Step]] = {"paper": paper, "shallow": shallow, "compact": compact}
+_IDLE = 12  # unused variables that a lone step may carry along
+_DIRECT: dict[str, Callable[[Goal, Setting], Grid | Tree]] = {"paper": paper, "shallow": shallow, "compact": compact}
+
+
+def _outputs(whole: Piece, function: Function) -> list[Use]:
+    """Each output as a function of the variables that it uses."""
+    graph = Graph()
+    return [whole.part(graph, i) for i in graph.splice(function, [graph.variable(j) for j in range(len(whole.box))])]
 
 
 def spread(function: Function, box: Box) -> Q:
     """A proved lower bound on max f − min f that is within 1% of it."""
-    return extent.spread(function, box)
+    return extremes.spread(_outputs(Piece(formula(function), function.variables, box), function)[0].piece)
 
 
-def _single(goal: Goal, setting: Setting, construction: str) -> Step:
+def _direct(piece: Piece, delta: Q, setting: Setting, construction: str) -> Built:
+    step = _DIRECT[construction](piece.goal(delta), setting)
+    if isinstance(step, Tree):
+        return Built(step, piece.goal(delta), units_of(step))
+    edges = {(axis, end) for box in step.boxes for axis, (a, b) in enumerate(box) for end in (a, b + 1)}
+    return Built(step, piece.goal(delta), len(edges) + len(step.boxes) + len(step.slices))
+
+
+def _single(piece: Piece, delta: Q, composer: Composer, construction: str, small: int) -> Built:
+    setting = composer.setting
     if construction != "auto":
-        return _DIRECT[construction](goal, setting)
-    with suppress(Undecided):
-        return shallow(goal, replace(setting, max_neurons=min(SMALL, setting.max_neurons)))
-    return compact(goal, setting)
+        return _direct(piece, delta, setting, construction)
+    if small:
+        with suppress(Undecided):
+            return _direct(piece, delta, replace(setting, max_neurons=small), "shallow")
+    return composer.smallest(piece, delta)
 
 
 def prove(goal: Goal, setting: Setting, construction: str) -> list[Step]:
-    """The steps of a proof of the goal."""
-    function = goal.graph
-    if len(function.outputs) == 1:
-        return [_single(goal, setting, construction)]
-    steps, parts = list[Step](), []
-    for output in function.outputs:
-        nodes = [function.nodes[i] for i in below(function.nodes, [output])]
-        used = tuple(sorted(int(node.numbers[0].p) for node in nodes if node.op == "var")) or (0,)
-        text = formula_of(function.nodes, [output], dict(enumerate(goal.names)))
-        part = Goal(text, tuple(goal.domain[j] for j in used), goal.delta)
-        parts.append(Part(len(steps), used))
-        steps.append(structs.replace(_single(part, setting, construction), goal=part))
-    return [*steps, Vector(None, parts)]
+    """The steps of a proof of the goal. The last has no goal of its own, and the others have."""
+    function, whole = goal.graph, Piece(goal.function, goal.names, goal.box)
+    composer, proof, count = Composer(setting), Proof(), len(function.outputs)
+    small = min(SMALL, setting.max_neurons) // count
+    if count == 1 and (construction != "auto" or (~used_axes(function)).sum() <= _IDLE):
+        proof.cite(_single(whole, goal.delta, composer, construction, small))
+        return [*proof.steps[:-1], structs.replace(proof.steps[-1], goal=None)]  # type: ignore[call-arg]
+    built, parts, neurons = dict[Piece, Built](), list[Part](), 0
+    for piece, variables in tasks.tracked(_outputs(whole, function), count, "building outputs"):
+        if piece not in built:
+            built[piece] = _single(piece, goal.delta, composer, construction, 0 if piece.slopes else small)
+        parts.append(Part(proof.cite(built[piece]), variables))
+        neurons += built[piece].units * setting.step_cost
+        if neurons > setting.max_neurons:
+            raise OverLimit("composed", neurons * count / len(parts), setting, goal.delta, 1)
+    return [*proof.steps, Vector(None, parts)]

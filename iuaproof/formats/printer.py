@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ..kernel.function import Function, Node
@@ -21,11 +21,11 @@ class _Text(NamedTuple):
         return self.text if self.strength >= strength else f"({self.text})"
 
 
-def below(nodes: Sequence[Node], roots: Iterable[int]) -> list[int]:
-    """The roots and the nodes that they depend on, each after its arguments."""
+def below(nodes: Sequence[Node], roots: Iterable[int], stop: Container[int] = ()) -> list[int]:
+    """The roots and the nodes that they depend on, short of those in `stop`, each after its arguments."""
     found, pending = set[int](), list(roots)
     while pending:
-        if (i := pending.pop()) not in found:
+        if (i := pending.pop()) not in found and i not in stop:
             found.add(i)
             pending += nodes[i].args
     return sorted(found)

@@ -112,7 +112,7 @@ def recomposed(graph: Graph, outer: Function, inner: list[int], bounds: dict[int
             new.append(inner[int(node.numbers[0].p)])
         elif node.op == "max" and (above(*args) or above(*args[::-1])):
             new.append(args[0] if above(*args) else args[1])
-        elif node.op == "exp" and logarithms:
+        elif logarithms and node.op == "exp" and args[0] in inner:
             new.append(_product(graph, args[0]))
         else:
             new.append(graph.copy(node, args))
@@ -157,7 +157,7 @@ class Compose(Step, frozen=True, tag="compose"):
     inner: list[Part]
     modulus: Evidence | None  # for φ, widened by the parts' δ; an affine outer step needs none
     clamped: tuple[int, ...]  # the parts that φ clamps to bounds that they never pass
-    logarithms: bool  # whether φ's exp of a sum of logarithms stands for a product
+    logarithms: bool  # whether φ's exp of a part, which is a sum of logarithms, stands for a product
 
     def cited(self) -> list[int]:
         return [self.outer, *(part.step for part in self.inner if part.step is not None)]

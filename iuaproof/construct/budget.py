@@ -1,0 +1,223 @@
+"""Estimates the size of each way to build a piece, and shares δ among parts to keep the total small."""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from ..kernel.errors import Undecided
+from ..kernel.interval import Array, doubles
+from ..kernel.numbers import ZERO, Q, nearest
+from ..search.cells import Fitter, TooLarge, active_axes
+from ..search.floats import values
+from .extremes import Ranges
+from .parameters import Setting, output_noise
+from .split import Piece, Split
+
+_DIRECT = 4  # variables; a piece that has more, and splits, is never smaller when built whole
+PATIENCE = 4  # a network this many times larger is still better than one that needs exact weights
+_LEAST = 1e-9  # the share of a part that costs nothing
+
+
+class Law(NamedTuple):
+    """There are `units` step units at tolerance `delta`, and they grow as δ to the power −`order`."""
+
+    units: float
+    delta: float
+    order: float
+    floor: float = 0  # the least δ that float32 allows
+
+    def at(self, delta: float) -> float:
+        return self.units * math.exp(min(self.order * math.log(self.delta / delta), 300))
+
+
+_FREE = Law(0, 1, 1)
+
+
+class Shares(NamedTuple):
+    units: float
+    inner: list[float]  # the δ of each part
+    floor: float
+
+
+def modulus_error(parts: int) -> float:
+    """The share of δ left for the error of the cells that bound φ's modulus. Less would need many more cells."""
+    return {1: 1 / 64, 2: 1 / 16, 3: 1 / 4}.get(parts, 1 / 3)
+
+
+class Changes:
+    """How far φ moves when one argument does, judged from samples of its box."""
+
+    def __init__(self, outer: Piece) -> None:
+        self.outer, k = outer, len(outer.box)
+        self.lo, self.hi = doubles([end for side in outer.box for end in side]).reshape(k, 2, 1).transpose(1, 0, 2)
+        if not outer.slopes:
+            shares = np.random.default_rng(0).uniform(-0.1, 1.1, (k, 2048)).clip(0, 1)
+            self.points = self.lo + shares * (self.hi - self.lo)
+            self.base = values(outer.function, self.points)[0]
+
+    def __call__(self, deltas: Array) -> Array:
+        """Each argument's part of φ's modulus at these δ."""
+        if self.outer.slopes:
+            exactly: Array = np.abs(doubles(self.outer.slopes)) * deltas
+            return exactly
+        moves = [np.clip(self.points + step[:, None], self.lo, self.hi) for step in np.diag(deltas)]
+        moves += [np.clip(self.points - step[:, None], self.lo, self.hi) for step in np.diag(deltas)]
+        moved = np.nan_to_num(np.abs([values(self.outer.function, move)[0] - self.base for move in moves]), posinf=0)
+        each = moved.reshape(2, len(deltas), -1).max(axis=0)
+        largest: Array = each.max(axis=1)
+        return largest * (each.sum(axis=0).max() / max(largest.sum(), 1e-300))
+
+
+def _through(coarse: float, fine: float, delta: float, ratio: float, most: float) -> Law:
+    """The law through the sizes at `ratio`·δ and at δ."""
+    order = math.log(max(fine, 1) / max(coarse, 1)) / math.log(ratio)
+    return Law(fine, delta, min(max(order, 1), most))
+
+
+def _filled(shares: Array, least: Array) -> Array:
+    """The shares, scaled to add up to 1 with none below its least. They are only scaled if that cannot be."""
+    least, held = least * (least.sum() < 1), np.zeros(len(shares), bool)
+    while True:
+        scaled = np.where(held, least, shares * (1 - least[held].sum()) / max(shares[~held].sum(), 1e-6))
+        if not (scaled < least).any():
+            return scaled
+        held |= scaled < least
+
+
+@dataclass
+class Budget:
+    setting: Setting
+    ranges: Ranges = field(default_factory=lambda: Ranges(0.004, 2_000))
+    _direct: dict[Piece, Law] = field(default_factory=dict)
+    _ways: dict[Piece, list[Split | None]] = field(default_factory=dict)
+    _laws: dict[Split, Law] = field(default_factory=dict)
+
+    def _surveyed(self, piece: Piece, m: int, delta: float) -> float:
+        share, count = min((m - 1) / (m + 1), 0.8), len(piece.box)
+        tau = 2 * delta * (1 - share)
+        try:
+            rises = Fitter(piece.function, piece.box, (ZERO,) * count, share * delta, np.zeros(count), 0, tau, 3000)
+            return 2.6 * float((rises.survey()[1] / tau + 0.5).sum())
+        except TooLarge as error:
+            return 2.6 * error.estimate
+        except Undecided:
+            return 1e12
+
+    def direct(self, piece: Piece) -> Law:
+        """The size of the piece built whole."""
+        if piece not in self._direct:
+            self._direct[piece] = _FREE if piece.slopes else self._measured(piece)._replace(floor=self._floor(piece))
+        return self._direct[piece]
+
+    def _floor(self, piece: Piece) -> float:
+        """A sum of slices is rounded by some c/δ, which `compact` wants below δ/6. This leaves a little more room."""
+        found, slices = self.ranges(piece), 1000
+        noise = nearest(output_noise(self.setting, found.side, ZERO, Q(slices)))
+        return math.sqrt(4.8 * noise * found.width / slices)
+
+    def _measured(self, piece: Piece) -> Law:
+        m = int(active_axes(piece.function, piece.box).sum())
+        if m <= 1:  # one unit for each 2δ that f travels, and one more to join a slice that flips again
+            ends = doubles([end for side in piece.box for end in side]).reshape(-1, 2)
+            curve = np.nan_to_num(values(piece.function, np.linspace(*ends.T, 4097, axis=1))[0])
+            travel, width = float(np.abs(np.diff(curve)).sum()), float(np.ptp(curve))
+            return Law(0.52 * min(2 * travel - width, travel + width), 1, 1)
+        delta = self.ranges(piece).width * min(0.008 * 3 ** min(m - 2, 3), 0.1)
+        if not delta > 1e-280:
+            return _FREE
+        if m == 2:
+            return _through(self._surveyed(piece, m, 4 * delta), self._surveyed(piece, m, delta), delta, 4, 1.5)
+        return Law(self._surveyed(piece, m, delta) if m <= 12 else 4.0 ** min(m, 100), delta, (min(m, 12) + 1) / 2)
+
+    def _products(self, piece: Piece) -> list[Split | None]:
+        """Logarithms turn the factors that keep their sign into a sum."""
+        cutter, signs = piece.cutter, []
+        groups = cutter.factors()
+        for group in groups if len(groups) > 1 else []:
+            lo, hi = self.ranges(piece.part(cutter.graph, cutter.graph.product(group)).piece).bounds or (0, 0)
+            signs.append(1 if lo > 0 else -1 if hi < 0 else 0)
+        if len(signs) - signs.count(0) < 2:
+            return []
+        if all(signs):
+            return [cutter.by_logarithms(signs)]
+        pairs = list(zip(signs, groups, strict=True))
+        halves = [[i for sign, group in pairs if bool(sign) == keeps for i in group] for keeps in (True, False)]
+        return [cutter.split(cutter.joined(cutter.root, halves))]
+
+    def ways(self, piece: Piece) -> list[Split | None]:
+        """The splits of a piece, and None for building it whole."""
+        if piece not in self._ways:
+            splits = [] if piece.slopes or len(piece.box) == 1 else [piece.split, *self._products(piece)]
+            found: list[Split | None] = [split for split in splits if split]
+            whole = not found or active_axes(piece.function, piece.box).sum() <= _DIRECT
+            self._ways[piece] = found + [None] * int(whole)
+        return self._ways[piece]
+
+    def outer(self, piece: Piece, split: Split) -> Piece:
+        """φ on the parts' ranges."""
+        return piece.relative(split.outer, tuple(self.ranges(part).side for part, _ in split.inner))
+
+    def _law(self, piece: Piece, way: Split | None) -> Law:
+        if way is None:
+            return self.direct(piece)
+        if way not in self._laws:
+            delta, self._laws[way] = self.ranges(piece).width / 400, _FREE
+            if delta > 1e-280:
+                self._laws[way] = Law(1e30, delta, 1)
+                with suppress(Undecided):
+                    coarse, fine = (self.share(piece, way, d) for d in (4 * delta, delta))
+                    self._laws[way] = _through(coarse.units, fine.units, delta, 4, 8)._replace(floor=fine.floor)
+        return self._laws[way]
+
+    def law(self, piece: Piece, delta: float) -> Law:
+        """The law of the way that is smallest at this δ, if possible among those that float32 allows."""
+        if delta >= 2 * self.ranges(piece).width:
+            return _FREE
+        laws = [self._law(piece, way) for way in self.ways(piece)]
+        return min(laws, key=lambda law: law.at(delta) * (PATIENCE if delta < law.floor else 1))
+
+    def ranked(self, piece: Piece, delta: float) -> list[tuple[float, Split | None]]:
+        """Each way with its estimated units, the smallest first."""
+        ways = self.ways(piece)
+        sized = [(self.share(piece, w, delta).units if w else self.direct(piece).at(delta), w) for w in ways]
+        return sorted(sized, key=lambda pair: pair[0])
+
+    @np.errstate(all="ignore")
+    def share(self, piece: Piece, split: Split, delta: float) -> Shares:
+        """δ = δ_φ + Σ ω_i. The total is least when each share is in proportion to its units times their order."""
+        outer, parts = self.outer(piece, split), [part for part, _ in split.inner]
+        changes, own = Changes(outer), self.direct(outer)
+        room = delta if outer.slopes else delta * (1 - modulus_error(len(parts)))
+        margin = 1 if outer.slopes else 1.06  # samples miss a little of the modulus
+        widths = np.array([self.ranges(part).width for part in parts])
+        most = np.where(widths > 0, 2 * widths, delta / 1000)
+        exact = np.array([bool(part.slopes) for part in parts])
+        deltas, shares = most / 400, np.full(len(parts) + 1, 1 / (len(parts) + 1))
+        for _ in range(8):
+            omega, halved = changes(deltas) * margin, changes(deltas / 2) * margin
+            # Beside an unbounded derivative, φ's modulus grows only as this power of the part's δ.
+            power = np.nan_to_num(np.log2(omega / halved), nan=1).clip(0.25, 1)
+            deltas = np.where(omega > 0, deltas * (shares[1:] * room / omega) ** (1 / power), most)
+            deltas = deltas.clip(most * 1e-14, most)
+            laws = [
+                own,
+                *(_FREE if free else self.law(*pair) for free, *pair in zip(exact, parts, deltas, strict=True)),
+            ]
+            units = np.array([law.at(d) for law, d in zip(laws, [shares[0] * room, *deltas], strict=True)])
+            orders = np.array([law.order for law in laws]) / [1, *power]
+            wanted = (units + 1e-300) * orders / ((units + 1e-300) @ orders)
+            # A part that its share has made free keeps that share.
+            wanted[1:] = np.where(deltas < most, wanted[1:], np.minimum(shares[1:], omega / room))
+            shares = np.maximum(shares * (wanted / shares) ** (1 / (1 + orders)), _LEAST)
+            shares = np.where([bool(outer.slopes), *exact], _LEAST, shares)
+            floors = np.array([own.floor, *changes(np.array([law.floor for law in laws[1:]])) * margin])
+            shares = _filled(shares, floors / room)
+        for _ in range(20):
+            excess = changes(deltas).sum() * margin / (room * (1 - shares[0] * (own.units > 0)))
+            if excess <= 1 + 1e-9:
+                break
+            deltas = deltas / excess ** (1 / power)
+        return Shares(float(units.sum()), deltas.tolist(), float(floors.sum()) * delta / room)

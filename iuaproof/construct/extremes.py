@@ -1,0 +1,93 @@
+"""The range of a function of many variables, from the ranges of parts that share none."""
+
+import math
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from ..kernel.errors import Invalid, Undecided
+from ..kernel.interval import Array
+from ..kernel.numbers import Q, Side, exact
+from ..kernel.rules.compose import enclosure
+from ..search.extent import attained, extent
+from ..search.floats import values
+from .split import Piece, Split
+
+_FAR = 1e300
+
+
+class Extremes(NamedTuple):
+    least: float
+    most: float
+    points: Array  # variables × 2: where f takes those values
+    bounds: Side | None  # hold all values of f
+
+    @property
+    def width(self) -> float:
+        return max(self.most - self.least, 0.0)
+
+    @property
+    def side(self) -> Side:
+        return exact(self.least), exact(max(self.least, self.most))
+
+
+def _reaching(piece: Piece, found: Extremes, target: float) -> Array:
+    """A point between the two extremes where the piece comes nearest to a value."""
+    a, b = found.points.T
+    for _ in range(8 if found.least < target < found.most else 0):
+        line = np.linspace(a, b, 65, axis=1)
+        first = max(1, int(np.argmax(values(piece.function, line)[0] >= target)))
+        a, b = line[:, first - 1], line[:, first]
+    point: Array = a if target < found.most else b
+    return point
+
+
+@dataclass
+class Ranges:
+    """Finds each piece's range once, to within `share` of its width, in at most `budget` boxes."""
+
+    share: float
+    budget: int
+    _known: dict[Piece, Extremes] = field(default_factory=dict)
+
+    def __call__(self, piece: Piece) -> Extremes:
+        if piece not in self._known:
+            self._known[piece] = self._composed(piece, piece.split) if piece.split else self.whole(piece)
+        return self._known[piece]
+
+    def _at(self, piece: Piece, points: Array, bounds: Side | None) -> Extremes:
+        least, most = values(piece.function, points)[0].tolist()
+        if not math.isfinite(most - least):
+            raise Undecided("f takes values beyond the range of double precision")
+        return Extremes(least, most, points, bounds)
+
+    def whole(self, piece: Piece) -> Extremes:
+        """By branch and bound, with no split."""
+        work = len(piece.function.nodes) * len(piece.box)
+        found = extent(piece.function, piece.box, self.share, 1e-290, self.budget * 1000 // max(work, 1000))
+        lo, hi = float(found.outer.lo[0]), float(found.outer.hi[0])
+        bounds = (exact(lo), exact(hi)) if lo > -_FAR and hi < _FAR else None
+        return self._at(piece, np.hstack([found.lowest, found.highest]), bounds)
+
+    def _composed(self, piece: Piece, split: Split) -> Extremes:
+        parts = {part: self(part) for part, _ in split.inner}
+        sides = {p: enclosure(p.function, p.box, e.bounds) if e.bounds else e.side for p, e in parts.items()}
+        outer = self.whole(piece.relative(split.outer, tuple(sides[part] for part, _ in split.inner)))
+        points = np.array([[float(lo)] * 2 for lo, _ in piece.box])
+        for (part, variables), targets in zip(split.inner, outer.points.tolist(), strict=True):
+            points[list(variables)] = np.transpose([_reaching(part, parts[part], target) for target in targets])
+        return self._at(piece, points, outer.bounds if all(e.bounds for e in parts.values()) else None)
+
+
+def spread(piece: Piece) -> Q:
+    """A proved lower bound on max f − min f that is within 1% of it."""
+    # A steep φ magnifies what is unknown about its parts, so they may need a closer look.
+    for share in (0.004, 4e-4, 1e-5, 1e-8) if piece.split else (0.004,):
+        found = Ranges(share, 400_000)(piece)
+        bound = attained(piece.function, piece.box, found.points[:, :1], found.points[:, 1:])
+        if not bound > 0:
+            raise Invalid("f seems constant, so δ cannot be a share of its range; give δ as a number")
+        if found.bounds and bound >= (found.bounds[1] - found.bounds[0]) * Q(99, 100):
+            return bound
+    raise Undecided("the range of f was not found to within 1%; give δ as a number")
