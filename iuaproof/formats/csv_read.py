@@ -151,7 +151,7 @@ def read_csv(path: PathLike) -> Sheet:
     if last.line <= len(lines):
         raise Invalid(f"{path}, line {last.line}: a quotation mark is never closed")
     comments |= {row.line: delimiter.join(row.cells) for row in rows if _COMMENT.match(row.cells[0])}
-    rows = [row for row in rows if row.line not in comments]
+    rows = [row for row in rows if row.line not in comments and "".join(row.cells).strip("-= ")]  # or a rule
     names, rows = _header_and_body(rows, comments, delimiter)
     if not rows:
         raise Invalid(f"{path} has no rows of numbers")
@@ -201,7 +201,7 @@ def _header_and_body(rows: list[Row], comments: dict[int, str], delimiter: str) 
     header = None
     if texts:
         header = rows[texts[-1]].cells
-        if texts[-1] - 1 in texts and all(_UNIT.fullmatch(cell) for cell in header if cell):  # a row of units
+        if texts[-1] - 1 in texts and any(_UNIT.fullmatch(cell) or cell == "-" for cell in header):  # a row of units
             header = rows[texts[-1] - 1].cells
         rows, shapes = rows[texts[-1] + 1 :], shapes[texts[-1] + 1 :]
     kept = [i for i, row in enumerate(rows) if shapes[i] or sum(map(bool, row.cells)) > 1]

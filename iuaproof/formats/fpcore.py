@@ -305,7 +305,8 @@ class _Reader:
                 return conditions.negate(terms, self.condition(self.takes(node, 1)[0], scope, box))
             case "<" | "<=" | ">" | ">=" | "==" | "!=":
                 pairs = itertools.combinations([self.numeric(item, scope, box) for item in items], 2)
-                return terms.apply("and", *(conditions.compare(terms, op, a, b) for a, b in pairs))
+                parts = [conditions.compare(terms, op, a, b) for a, b in pairs]
+                return parts[0] if len(parts) == 1 else terms.apply("and", *parts)
             case "-" if len(items) == 1:
                 return terms.apply("neg", self.numeric(items[0], scope, box))
         if op in _ARITY:

@@ -12,7 +12,7 @@ import numpy as np
 from ..kernel.errors import Invalid
 from ..kernel.numbers import Q
 from ..kernel.rule import Axis
-from .csv_read import Row, Sheet, is_number, read_csv, without_unit
+from .csv_read import Row, Sheet, is_missing, is_number, read_csv, without_unit
 from .files import PathLike
 from .writing import completed, identifier, identifiers, listing, numeral
 
@@ -77,7 +77,7 @@ def _roles(sheet: Sheet, inputs: str | None, output: str | None) -> tuple[list[i
     keys = keys or [j for j in marked("input") if j not in values]
     values = values or [j for j in marked("output") if j not in keys]
     is_index = not sheet.names[0] and all(sheet.names[1:]) and len(sheet.names) > 2  # as pandas and R write one
-    rest = [j for j in range(is_index, len(sheet.names)) if j not in keys + values]
+    rest = [j for j in range(is_index, len(sheet.names)) if j not in keys + values and not _is_text(sheet, j)]
     if not values and (len(rest) == 1 or not keys):
         rest, values = rest[:-1], rest[-1:]
     if not keys and len(rest) <= MAX_INPUTS:
@@ -91,6 +91,12 @@ def _roles(sheet: Sheet, inputs: str | None, output: str | None) -> tuple[list[i
         if count > 1:
             raise Invalid(f"{sheet.path}: {sheet.title(column)} is chosen twice")
     return keys, values
+
+
+def _is_text(sheet: Sheet, column: int) -> bool:
+    """Words and no digits. A column of damaged numbers must not be passed over in silence."""
+    cells = {row.cells[column] for row in sheet.rows}
+    return not all(map(is_missing, cells)) and not any(map(str.isdigit, "".join(cells)))
 
 
 def _variables(sheet: Sheet, keys: list[int]) -> list[str]:
