@@ -13,11 +13,12 @@ if TYPE_CHECKING:
     from .api.lemmas import lemmas as lemmas
     from .api.results import Result as Result
     from .kernel.errors import Invalid as Invalid
+    from .parallel import workers as workers
 
 __version__ = "0.1.0"
 
 # Loaded on first use, so that `iuaproof --help` does not wait for NumPy.
-_HOMES = {"Result": "api.results", "Invalid": "kernel.errors", "certify": "api.certify"}
+_HOMES = {"Result": "api.results", "Invalid": "kernel.errors", "certify": "api.certify", "workers": "parallel"}
 for _name in (
     "check",
     "bounds",

@@ -1,13 +1,17 @@
 """`check`: whether a certificate proves its claim."""
 
+import os
 import re
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from typing import Any, TypeAlias
 
 from ..confirm.approximation import Confirmation
 from ..formats import certificate as files
 from ..formats.files import PathLike, read_bytes
 from ..kernel import check as kernel
+from ..kernel import tasks
 from ..kernel.certificate import Certificate
 from ..kernel.errors import Invalid, Rejected, require
 from ..kernel.formula import parse
@@ -181,3 +185,35 @@ def check(
     return (
         result if isinstance(certificate, bytes | Certificate | CheckResult) else replace(result, path=str(certificate))
     )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary(Result):
+    """What a check prints, without the certificate and the network, which may be large or on another machine."""
+
+    printed: dict[str, Any] = field(default_factory=dict)
+    described: Rows = field(default_factory=list)
+
+    def fields(self) -> dict[str, Any]:
+        return self.printed
+
+    def rows(self) -> Rows:
+        return self.described
+
+
+def _summarise(options: dict[str, Any], named: tuple[str, PathLike | bytes]) -> Result:
+    try:
+        result = replace(check(named[1], **options), path=named[0])
+    except Invalid as error:
+        return Result(verdict="invalid", reason=str(error))
+    return Summary(verdict=result.verdict, reason=result.reason, printed=result.fields(), described=result.rows())
+
+
+def check_many(certificates: Sequence[tuple[str, PathLike | bytes]], **options: Any) -> list[Result]:
+    """Check named certificates, each on one worker if there are several. A bad one does not stop the rest."""
+    if len(certificates) == 1:
+        return [_summarise(options, certificates[0])]
+    located = [
+        (name, source if isinstance(source, bytes) else os.path.abspath(source)) for name, source in certificates
+    ]
+    return tasks.run(partial(_summarise, options), located, "checking files")

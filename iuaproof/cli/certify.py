@@ -25,6 +25,7 @@ from .output import respond
 @options.precision
 @options.max_neurons
 @options.confirm
+@options.workers
 @options.as_json
 def command(as_json: bool, **arguments: Any) -> int:
     """Build a network for FUNCTION, and its certificate.

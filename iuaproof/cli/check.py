@@ -1,5 +1,3 @@
-from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import click
@@ -7,7 +5,7 @@ import click
 import iuaproof
 
 from . import options
-from .output import respond
+from .output import complain, respond, show
 
 
 @click.command("check", cls=options.Command)
@@ -23,6 +21,7 @@ from .output import respond
 )
 @options.selection
 @options.confirm
+@options.workers
 @options.as_json
 def command(certificates: tuple[str, ...], as_json: bool, **arguments: Any) -> int:
     """Check certificates, and print what they prove.
@@ -30,8 +29,14 @@ def command(certificates: tuple[str, ...], as_json: bool, **arguments: Any) -> i
     '-' is standard input. With several, the exit code is 0 only if all are proved.
     """
 
-    def check(path: str) -> "iuaproof.CheckResult":
-        return replace(iuaproof.check(options.source(path), **arguments), path=path)
+    def check_all() -> "list[iuaproof.Result]":
+        from ..api.check import check_many
 
-    codes = [respond(partial(check, path), as_json) for path in certificates]
+        return check_many([(path, options.source(path)) for path in certificates], **arguments)
+
+    return respond(check_all, as_json, _print)
+
+
+def _print(results: "list[iuaproof.Result]", as_json: bool) -> int:
+    codes = [complain(r.reason, as_json) if r.verdict == "invalid" else show(r, as_json) for r in results]
     return min(filter(None, codes), default=0)

@@ -83,3 +83,28 @@ max_neurons = click.option(
 confirm = click.option(
     "--confirm/--no-confirm", default=True, help="Also test the network against f in mpmath (the default)."
 )
+
+
+def _remember(ctx: click.Context, option: click.Parameter, value: Any) -> None:
+    ctx.meta.setdefault("workers", {})[option.name] = value
+
+
+# `output.respond` applies these.
+workers: Callable[[Any], Any] = together(
+    click.option(
+        "--jobs",
+        type=click.IntRange(1),
+        default=1,
+        metavar="N",
+        expose_value=False,
+        callback=_remember,
+        help="Spread the work over N local processes.",
+    ),
+    click.option(
+        "--scheduler",
+        metavar="ADDRESS",
+        expose_value=False,
+        callback=_remember,
+        help="Run it on the Dask cluster at this address.",
+    ),
+)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from ..api.results import Result
+    import iuaproof
 
 
 def plain(text: str) -> str:
@@ -24,7 +24,7 @@ def complain(reason: str, as_json: bool, aloud: bool = True) -> int:
     return 2
 
 
-def show(result: "Result", as_json: bool) -> int:
+def show(result: "iuaproof.Result", as_json: bool) -> int:
     """Print a result and return its exit code."""
     from ..api.results import EXIT_CODES
 
@@ -53,13 +53,16 @@ def progress_bar() -> Iterator[None]:
             tasks.progress.reset(token)
 
 
-def respond(work: "Callable[[], Result]", as_json: bool, print_: Callable[[Any, bool], int] = show) -> int:
+def respond(work: Callable[[], Any], as_json: bool, print_: Callable[[Any, bool], int] = show) -> int:
     """Run an API call with progress, print what comes of it, and return the exit code."""
-    from .. import Invalid
+    from .. import Invalid, Result, workers
+    from ..kernel.errors import LostWork
 
     try:
-        with progress_bar():
+        with workers(**click.get_current_context().meta.get("workers", {})), progress_bar():
             result = work()
     except Invalid as error:
         return complain(str(error), as_json)
+    except LostWork as error:
+        return show(Result(verdict="undecided", reason=str(error)), as_json)
     return print_(result, as_json)

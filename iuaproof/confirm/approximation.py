@@ -1,14 +1,16 @@
 """Confirms an approximation: the built network against f, in mpmath."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
+from ..kernel import tasks
 from ..kernel.boxes import Cover, all_families, outermost
 from ..kernel.evidence import as_interval, refine
 from ..kernel.function import Function
-from ..kernel.interval import Interval, point
+from ..kernel.interval import Array, Interval, point
 from ..kernel.network import Network
 from ..kernel.numbers import Box, Q, nearest, show_box
 from ..kernel.rule import Goal
@@ -51,24 +53,27 @@ def _values(function: Function, boxes: Interval) -> list[precise.Span]:
     return [precise.function_on(function, list(map(precise.span, lo, hi)))[0] for lo, hi in sides]
 
 
-def _errors(
-    function: Function, network: Network, output: int, boxes: Interval, low: Interval, high: Interval
-) -> list[float]:
-    """Upper bounds on the error of any box within `boxes` that meets both `low` and `high`."""
+def _excess_of(function: Function, delta: Q, network: Network, output: int, task: list[Interval]) -> list[float]:
+    boxes, low, high = task
     found = zip(precise.network_on(network, boxes), _values(function, low), _values(function, high), strict=True)
-    return [
-        max(precise.ends(least - bounds[output])[1], precise.ends(bounds[output] - most)[1])
-        for bounds, least, most in found
-    ]
+    errors = ((least - bounds[output], bounds[output] - most) for bounds, least, most in found)
+    return [float(max(precise.ends(error - precise.span(delta))[1] for error in pair)) for pair in errors]
+
+
+def _excess(function: Function, delta: Q, network: Network, output: int, parts: list[Interval]) -> Array:
+    """Given boxes and two anchors in each: by how much the error may pass δ on any sub-box that meets both."""
+    size = max(1, _UNITS // 4 // network.size)
+    runs = [[part[:, start : start + size] for part in parts] for start in range(0, parts[0].lo.shape[1], size)]
+    return np.concatenate(tasks.run(partial(_excess_of, function, delta, network, output), runs, "confirming"))
 
 
 def _all_boxes(function: Function, domain: Box, delta: Q, network: Network, output: int, cover: Cover) -> int:
     """The number of families, if mpmath agrees on each; otherwise 0."""
     outer = outermost(refine(all_families(domain), cover.families)[0])
     occupied = (outer.lo <= outer.hi).all(axis=0)
-    parts = (inside(part[:, occupied], domain) for part in (outer, cover.low_anchors, cover.high_anchors))
-    errors = _errors(function, network, output, *parts)
-    return len(errors) if all(error <= precise.ends(precise.span(delta))[0] for error in errors) else 0
+    parts = [inside(part[:, occupied], domain) for part in (outer, cover.low_anchors, cover.high_anchors)]
+    excess = _excess(function, delta, network, output, parts)
+    return len(excess) if (excess <= 0).all() else 0
 
 
 def _confirm_output(function: Function, goal: Goal, network: Network, output: int) -> Confirmation:
@@ -79,19 +84,20 @@ def _confirm_output(function: Function, goal: Goal, network: Network, output: in
     families = _all_boxes(function, domain, goal.delta, network, output, swept.cover) if swept and swept.cover else 0
 
     found = worst_boxes(function, domain, delta, network, output, 1 / share)
-    boxes = found.boxes[:, : int(np.clip(60_000 // (share * (network.size + cost(function) // 10)), 1, 8))]
+    boxes = found.boxes[:, : int(np.clip(60_000 // (share * (network.size + cost(function) // 10)), 2, 8))]
     extremes = ranges(function, boxes, delta * 1e-6, 2000)
     exact, low, high = (inside(x, domain) for x in (boxes, point(extremes.lowest), point(extremes.highest)))
-    errors = np.array(_errors(function, network, output, exact, low, high), float)
+    errors = delta + _excess(function, goal.delta, network, output, [exact, low, high])
     # The true extremes may lie past those two points by as much as the enclosure of f is open.
     doubt = np.maximum(extremes.inner.lo - extremes.outer.lo, extremes.outer.hi - extremes.inner.hi)
     errors -= np.where((boxes.lo == boxes.hi).all(axis=0), 0, doubt)
-    errors = np.where(np.isfinite(errors), errors, 0)
+    evaluated = np.isfinite(errors)  # an enclosure that overflows confirms nothing
+    errors = np.where(evaluated, errors, 0)
     if errors.max() > delta * (1 + 1e-9):
         box = tuple(zip(exact.lo[:, errors.argmax()], exact.hi[:, errors.argmax()], strict=True))
         raise Disagreement(f"the proved network is off by {errors.max() / delta:.6g} δ on {show_box(goal.names, box)}")
     worst = max(0.0, float(errors.max()) / delta)
-    return Confirmation("all" if families else "sampled", families or len(errors), worst, found.tried)
+    return Confirmation("all" if families else "sampled", families or int(evaluated.sum()), worst, found.tried)
 
 
 def confirm(goal: Goal, network: Network) -> Confirmation:

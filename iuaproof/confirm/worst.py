@@ -7,7 +7,7 @@ import numpy as np
 from ..kernel import tasks
 from ..kernel.evidence import as_interval
 from ..kernel.function import Function
-from ..kernel.interval import Array, Interval
+from ..kernel.interval import Array, Interval, columns, point
 from ..kernel.network import Network
 from ..kernel.numbers import Box
 from ..search.bracket import Bracket, bracket
@@ -63,8 +63,12 @@ def worst_boxes(
     best, errors, tried = whole[:, :0], np.zeros(0), 0
     for round_ in tasks.tracked(range(_ROUNDS), _ROUNDS, "searching for the worst boxes"):
         fresh = [_nudged(best, whole, count, rng)] if round_ else [whole, _random(whole, 2 * count, rng)]
-        fresh += [suspects] if suspects and not round_ else []
-        boxes = Interval(np.hstack([x.lo for x in fresh]), np.hstack([x.hi for x in fresh]))
+        if not round_:
+            # Samples miss a narrow spike, and the search for f's extremes does not.
+            peaks = ranges(function, whole, delta / 2, 2000)
+            near = point(np.hstack([peaks.lowest, peaks.highest]))
+            fresh += [near, _nudged(near, whole, count // 4, rng), *([suspects] if suspects else [])]
+        boxes = columns(fresh)
         bounds, found = (
             network_bounds(network, boxes)[output],
             ranges(function, boxes, delta / 100, 100).outer,
@@ -74,7 +78,7 @@ def worst_boxes(
         )
         keep = np.argsort(-errors, kind="stable")[:16]
         best, errors = (
-            Interval(np.hstack([best.lo, boxes.lo]), np.hstack([best.hi, boxes.hi]))[:, keep],
+            columns([best, boxes])[:, keep],
             errors[keep],
         )
         tried += boxes.lo.shape[1]

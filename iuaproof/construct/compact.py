@@ -11,7 +11,7 @@ from ..kernel.numbers import ONE, Q, Side, nearest
 from ..kernel.rule import Goal
 from ..kernel.rules.clamp import Ladders, Ramp
 from ..kernel.rules.slices import Levels
-from ..kernel.rules.tree import Token, Tree, misfit
+from ..kernel.rules.tree import Token, Tree
 from ..search.cells import Fitter, TooCoarse, TooLarge, active_axes
 from . import parameters
 from .parameters import OverLimit, Setting
@@ -85,16 +85,16 @@ class _Compact:
     setting: Setting
     headroom: int
 
-    def gamma(self, roundoffs: int) -> tuple[Q, ...]:
-        """Just wide enough for the rounding of a cut's step and of a clamp."""
-        share = roundoffs * self.headroom * parameters.ROUNDOFF if self.setting.float32 else Q(1, 2**40)
+    @property
+    def gamma(self) -> tuple[Q, ...]:
+        """Just wide enough for the rounding of a cut's step and of a ramp's argument."""
+        share = 9 * self.headroom * parameters.ROUNDOFF if self.setting.float32 else Q(1, 2**40)
         return tuple(parameters.round_up(share * size, 2) for size in parameters.magnitudes(self.goal.box))
 
-    def fitter(
-        self, gamma: tuple[Q, ...], tolerance: float, gammas: int, kappa: float, tau: float, cost: float
-    ) -> Fitter:
-        limit = self.setting.max_neurons / (cost * self.setting.step_cost)
-        return Fitter(self.goal.graph, self.goal.box, gamma, tolerance, gammas * doubles(gamma), kappa, tau, limit)
+    def fitter(self, tolerance: float, kappa: float, tau: float, cost: int) -> Fitter:
+        """`cost` is the step units of a leaf, and the multiples of γ that its slope pays for: 2 if it has clamps."""
+        goal, gamma, limit = self.goal, self.gamma, self.setting.max_neurons / (cost * self.setting.step_cost)
+        return Fitter(goal.graph, goal.box, gamma, tolerance, cost * doubles(gamma), kappa, tau, limit, 1 / cost)
 
     def levels(self, extent: Side, used: Q) -> tuple[Levels, int, Q, Q]:
         """The levels, K, θ and δ′, when the leaves take `used` of δ′ and τ/2 takes the rest."""
@@ -127,10 +127,10 @@ class _Compact:
         return Tree(None, switch, levels, heaviest, rho, ramp, evidence, cuts.cuts, slices)
 
     def staircase(self, axis: int) -> Tree:
-        delta, gamma = nearest(self.goal.delta), self.gamma(9)
+        delta, gamma = nearest(self.goal.delta), self.gamma
         for share in (1 / 64, 1 / 16, 1 / 4, 1 / 2):
             try:
-                evidence = self.fitter(gamma, share * delta, 1, 0, 2 * delta, 1).evidence()
+                evidence = self.fitter(share * delta, 0, 2 * delta, 1).evidence()
                 break
             except TooCoarse:
                 if share == 1 / 2:
@@ -147,7 +147,7 @@ class _Compact:
 
     def plan(self, m: int, rho: float) -> tuple[float, Ramp]:
         """The cells' share of δ and the ramp that give the fewest units, judged from samples."""
-        delta, gamma = nearest(self.goal.delta), self.gamma(32)
+        delta = nearest(self.goal.delta)
         best: tuple[float, float, Ramp] | None = None
         ideal, cells = (m - 1) / (m + 1), 0
         for share in (
@@ -163,7 +163,7 @@ class _Compact:
                 break
             share = min(share, 0.8)
             tau = 2 * (delta * (1 - share) - rho)
-            parts, rises = self.fitter(gamma, share * delta, 3, 0, tau, 2).survey()
+            parts, rises = self.fitter(share * delta, 0, tau, 2).survey()
             rungs = sum(len(np.unique(ends)) for ends in parts.lo)
             cells, leaves = len(rises), rises.sum() / tau
             typical, previous = (rises @ rises) / max(rises.sum(), 1e-300), np.inf
@@ -182,11 +182,10 @@ class _Compact:
     def trees(self, m: int) -> Tree:
         delta, rho = nearest(self.goal.delta), parameters.power_below(self.goal.delta / 64)
         share, ramp = self.plan(m, nearest(rho))
-        gamma = self.gamma(12 + 6 * len(ramp.units))
-        evidence = self.fitter(gamma, share * delta, 3, nearest(ramp.kappa), 2 * delta * (1 - share), 2).evidence()
+        evidence = self.fitter(share * delta, nearest(ramp.kappa), 2 * delta * (1 - share), 2).evidence()
         tiling, cuts = Tiling(evidence, self.goal.box), _Cuts()
         ladders = Ladders(tiling, ramp)
-        used = rho + max(cell.error + misfit(ladders, box, cell) for box, cell in tiling.cells)
+        used = rho + max(cell.error + ladders.misfit(number) for number, (_, cell) in enumerate(tiling.cells))
         levels, count, theta, reach = self.levels(tiling.root.range, used)
         middles = (levels.y0 + (k + Q(1, 2)) * levels.tau for k in range(count))
         slices = [_pruned(tiling, cuts, middle, reach - levels.tau / 2) for middle in middles]

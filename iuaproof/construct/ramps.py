@@ -13,13 +13,16 @@ from ..kernel.numbers import ZERO, Q, exact, nearest
 from ..kernel.rules.clamp import Ramp
 from ..kernel.squash import Squash
 from ..search.floats import values
-from .parameters import Setting, round_down, round_up
+from .parameters import ROUNDOFF, Setting, round_down, round_up
 
 _HEIGHT = 2**16
 
 
 def _measured(ramp: Ramp, setting: Setting) -> Ramp:
-    return replace(ramp, kappa=round_up(ramp.ripple(setting.activation, setting.float32), 6))
+    largest = max(map(abs, Squash(setting.activation, setting.float32, Q(ramp.height)).extremes()))
+    size = abs(ramp.bias) + largest * sum(weight for weight, _, _ in ramp.units)
+    noise = round_up((len(ramp.units) + 2) * ROUNDOFF * size, 2) if setting.float32 else ZERO
+    return replace(ramp, kappa=round_up(ramp.ripple(setting.activation, setting.float32), 6), noise=noise)
 
 
 @lru_cache(maxsize=16)
@@ -32,7 +35,7 @@ def _scaled(setting: Setting) -> Ramp | None:
         weight = round_down(1 / (hi - lo), 24)
         samples = 2**16 if setting.activation.name == "relu" else 2**12
         unit = (weight, Q(_HEIGHT), Q(-_HEIGHT))
-        ramp = _measured(Ramp(ZERO, _HEIGHT, round_up(-lo * weight), (unit,), samples), setting)
+        ramp = _measured(Ramp(ZERO, ZERO, _HEIGHT, round_up(-lo * weight), (unit,), samples), setting)
     except Undecided:  # it overflows at that scale
         return None
     return ramp if ramp.kappa < Q(1, 512) else None
@@ -78,7 +81,7 @@ def _fitted(setting: Setting, count: int) -> Ramp:
     numbers = zip(weights / (hi - lo), gains, shifts, strict=True)
     units = tuple((round_down(exact(w), 16), round_down(exact(g), 16), round_down(exact(s), 18)) for w, g, s in numbers)
     bias = round_down(exact(p[0] - lo * weights.sum() / (hi - lo)), 18)
-    return _measured(Ramp(ZERO, 1, bias, units, 2**10 if count < 5 else 2**12), setting)
+    return _measured(Ramp(ZERO, ZERO, 1, bias, units, 2**10 if count < 5 else 2**12 if count < 10 else 2**13), setting)
 
 
 def ramps(setting: Setting) -> Iterator[Ramp]:
@@ -87,4 +90,4 @@ def ramps(setting: Setting) -> Iterator[Ramp]:
     if scaled := _scaled(setting):
         yield scaled
     else:
-        yield from (_fitted(setting, count) for count in (1, 2, 3, 4, 6, 8))
+        yield from (_fitted(setting, count) for count in (1, 2, 3, 4, 6, 8, 12))

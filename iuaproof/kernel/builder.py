@@ -5,12 +5,14 @@ order, move a pre-activation by no more than the usual bound on a dot product. E
 tolerance that its lemma grants, and `overruns` records any that may exceed it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from . import gadgets
+from . import gadgets, tasks
 from .activation import Activation
 from .image import image
 from .interval import Array, point
@@ -22,6 +24,8 @@ _UNIT_ROUNDOFF = 1.02 * 2.0**-24  # the 2% covers higher orders for up to _FAN_I
 _FAN_IN = 100_000
 _UNDERFLOW = 2.0**-100  # times the roundoff, more than the least normal float32
 _OVERFLOW = 1e36
+_DEPTH = 2**32
+_MINUS_ONE = -ONE
 
 
 class Form:
@@ -44,10 +48,12 @@ class Form:
         return Form(self.bias * factor, ((ONE * factor, self),))
 
     def __neg__(self) -> "Form":
-        return self * -1
+        return self * _MINUS_ONE
 
     def __sub__(self, other: "Form | Q | int") -> "Form":
-        return self + -other
+        if isinstance(other, Form):
+            return Form(self.bias - other.bias, ((ONE, self), (_MINUS_ONE, other)))
+        return Form(self.bias - other, self.parts)
 
     def __rsub__(self, other: Q | int) -> "Form":
         return -self + other
@@ -55,56 +61,73 @@ class Form:
     def weights(self) -> dict[int, Q]:
         """Like terms collected, which can only tighten interval bounds. `bias` is already the total."""
         found: dict[int, Q] = {}
-        pending = list(self.parts)
+        pending = [(ONE, self)]
         while pending:
-            weight, part = pending.pop()
-            if isinstance(part, int):
-                found[part] = found[part] + weight if part in found else weight
-            elif weight is ONE:
-                pending += part.parts
-            else:
-                pending += [(weight * inner, below_it) for inner, below_it in part.parts]
+            factor, form = pending.pop()
+            for weight, part in form.parts:
+                weight = factor if weight is ONE else factor * weight
+                if isinstance(part, int):
+                    found[part] = found[part] + weight if part in found else weight
+                else:
+                    pending.append((weight, part))
         return {source: weight for source, weight in found.items() if weight}
 
 
+@dataclass
+class _Units:
+    """Units in the order in which they were made."""
+
+    sources: list[int] = field(default_factory=list)
+    weights: list[Any] = field(default_factory=list)
+    counts: list[int] = field(default_factory=list)  # of each unit's sources
+    bias: list[Any] = field(default_factory=list)
+    overruns: list[str] = field(default_factory=list)
+    peak: float = 0.0  # at least the magnitude of every sum
+
+
+@dataclass
 class Builder:
-    def __init__(self, domain: Box, activation: Activation, float32: bool) -> None:
-        self.activation, self.float32 = activation, float32
-        self.inputs = [Form(ZERO, ((ONE, j),)) for j in range(len(domain))]
-        self.overruns: list[str] = []
-        # Per value: a bound on its magnitude, and its place as (activation layers, layers of sums after them).
-        self._size = [above(max(-lo, hi)) + _UNDERFLOW for lo, hi in domain]
-        self._level = [(0, 1)] * len(domain)
-        self._sources: list[int] = []
-        self._weights: list[Any] = []
-        self._bias: list[Any] = []
-        self._starts = [0]
-        self._shared: dict[str, Form] = {}
-        self._peak = max(self._size, default=0.0)
+    activation: Activation
+    float32: bool
+    # Per value, inputs first: a bound on its magnitude, and its layer. Activated layers are multiples of _DEPTH.
+    _size: list[float]
+    _level: list[int]
+    _units: _Units = field(default_factory=_Units)
+    _shared: dict[str, Form] = field(default_factory=dict)
+
+    @staticmethod
+    def on(domain: Box, activation: Activation, float32: bool) -> tuple["Builder", list[Form]]:
+        """An empty network, and its inputs."""
+        sizes = [above(max(-lo, hi)) + _UNDERFLOW for lo, hi in domain]
+        net = Builder(activation, float32, sizes, [1] * len(domain), _Units(peak=max(sizes)))
+        return net, [Form(ZERO, ((ONE, j),)) for j in range(len(domain))]
+
+    @property
+    def overruns(self) -> list[str]:
+        return self._units.overruns
 
     def _unit(self, form: Form, tolerance: float, size: float | None, role: str) -> Form:
         """A neuron whose value is at most `size` in magnitude, or with no `size` a plain sum."""
-        terms = form.weights()
-        weights = [nearest(weight) for weight in terms.values()]
-        bias = nearest(form.bias)
+        terms, units = form.weights(), self._units
+        weights, bias = list(map(nearest, terms.values())), nearest(form.bias)
         total = abs(bias) + _UNDERFLOW
         for weight, source in zip(weights, terms, strict=True):
             total += (abs(weight) + _UNDERFLOW) * self._size[source]
         error = total * (len(terms) + 2) * _UNIT_ROUNDOFF
-        if self.float32 and not (error <= tolerance and len(terms) <= _FAN_IN) and len(self.overruns) < 10:
-            self.overruns.append(f"float32 may move {role} by {error:.3g}, and only {tolerance:.3g} is allowed")
-        self._peak = max(self._peak, total)
+        if self.float32 and not (error <= tolerance and len(terms) <= _FAN_IN) and not units.overruns:
+            units.overruns.append(f"float32 may move {role} by {error:.3g}, and only {tolerance:.3g} is allowed")
+        units.peak = max(units.peak, total)
         key = f"{terms} {form.bias} {size}" if len(terms) == 1 else ""
         if key in self._shared:
             return self._shared[key]
-        depth, sums = max(map(self._level.__getitem__, terms), default=(0, 1))
+        level = max(map(self._level.__getitem__, terms), default=1)
         unit = Form(ZERO, ((ONE, len(self._size)),))
-        self._level.append((depth, sums + 1) if size is None else (depth + 1, 0))
+        self._level.append(level + 1 if size is None else (level // _DEPTH + 1) * _DEPTH)
         self._size.append(total + error if size is None else size)
-        self._sources += terms
-        self._weights += weights if self.float32 else terms.values()
-        self._bias.append(bias if self.float32 else form.bias)
-        self._starts.append(len(self._sources))
+        units.sources += terms
+        units.weights += weights if self.float32 else terms.values()
+        units.counts.append(len(terms))
+        units.bias.append(bias if self.float32 else form.bias)
         if key:
             self._shared[key] = unit
         return unit
@@ -128,6 +151,32 @@ class Builder:
 
         return squash
 
+    def _branch(self, work: Callable[["Builder", Any], list[Form]], task: Any) -> tuple[Any, ...]:
+        branch, start = Builder(self.activation, self.float32, self._size[:], self._level[:]), len(self._size)
+        forms = [(form.bias, form.weights()) for form in work(branch, task)]
+        return branch._size[start:], branch._level[start:], branch._units, forms
+
+    def apart(self, work: Callable[["Builder", Any], list[Form]], parts: Sequence[Any], label: str) -> list[Form]:
+        """The forms that `work` builds for each part. Parts may read what is built so far, but not each other."""
+        if len(parts) == 1:
+            return work(self, parts[0])
+        start, results, units = len(self._size), [], self._units
+        base = Builder(self.activation, self.float32, self._size, self._level)
+        for size, level, new, forms in tasks.run(partial(base._branch, work), parts, label):
+            shift = len(self._size) - start
+            sources = np.array(new.sources, int)
+            self._size += size
+            self._level += level
+            units.sources += (sources + shift * (sources >= start)).tolist()
+            units.weights += new.weights
+            units.counts += new.counts
+            units.bias += new.bias
+            units.overruns += new.overruns
+            units.peak = max(units.peak, new.peak)
+            for bias, terms in forms:
+                results.append(Form(bias, tuple((w, i + shift * (i >= start)) for i, w in terms.items())))
+        return results
+
     def _numbers(self, values: list[Any]) -> Array:
         if not self.float32:
             return np.array(values, object)
@@ -139,20 +188,21 @@ class Builder:
 
     def finish(self, outputs: list[Form]) -> Network:
         """The network whose outputs are results of `sum`."""
-        reach = image(self.activation.function, point(np.array([[-2.0, 2.0]]) * self._peak))
-        if self.float32 and not (self._peak < _OVERFLOW and (abs(reach.values).hi < _OVERFLOW).all()):
+        units = self._units
+        reach = image(self.activation.function, point(np.array([[-2.0, 2.0]]) * units.peak))
+        if self.float32 and not (units.peak < _OVERFLOW and (abs(reach.values).hi < _OVERFLOW).all()):
             self.overruns.append("a value may overflow float32")
-        m, starts = len(self.inputs), np.array(self._starts)
-        levels, layer_of = np.unique(np.array(self._level[m:]), axis=0, return_inverse=True)
-        order = np.argsort(layer_of, kind="stable")
+        m, starts = len(self._size) - len(units.bias), np.cumsum([0, *units.counts])
+        order = np.argsort(self._level[m:], kind="stable")
+        levels, firsts = np.unique(np.array(self._level[m:])[order], return_index=True)
         position = np.concatenate([np.arange(m), m + np.argsort(order)])
-        sources = position[np.array(self._sources, int)]
-        weights, bias = self._numbers(self._weights), self._numbers(self._bias)
+        sources = position[np.array(units.sources, int)]
+        weights, bias = self._numbers(units.weights), self._numbers(units.bias)
         layers = []
-        for (_, sums), units in zip(levels, np.split(order, np.cumsum(np.bincount(layer_of))[:-1]), strict=True):
-            counts = starts[units + 1] - starts[units]
+        for level, members in zip(levels, np.split(order, firsts[1:]), strict=True):
+            counts = starts[members + 1] - starts[members]
             ends = np.concatenate([[0], np.cumsum(counts)])
-            edges = np.repeat(starts[units] - ends[:-1], counts) + np.arange(ends[-1])
-            activation = None if sums else self.activation.function
-            layers.append(Layer(ends, sources[edges], weights[edges], bias[units], activation))
+            edges = np.repeat(starts[members] - ends[:-1], counts) + np.arange(ends[-1])
+            activation = None if level % _DEPTH else self.activation.function
+            layers.append(Layer(ends, sources[edges], weights[edges], bias[members], activation))
         return Network(m, tuple(layers), tuple(int(position[next(iter(form.weights()))]) for form in outputs))

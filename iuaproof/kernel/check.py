@@ -32,9 +32,9 @@ def build(certificate: Certificate) -> tuple[Network, list[str]]:
     about, float32 = certificate.claim.network(), certificate.precision == "float32"
     if about is None:
         raise Rejected("this kind of certificate has no network")
-    net = Builder(box_of(about[0]), squashable(about[1]), float32)
+    net, inputs = Builder.on(box_of(about[0]), squashable(about[1]), float32)
     last, context = Context(certificate.claim, float32, tuple(certificate.proof)).cite(len(certificate.proof) - 1)
-    return net.finish(last.build(context, net, net.inputs)), net.overruns
+    return net.finish(last.build(context, net, inputs)), net.overruns
 
 
 def _run(certificate: Certificate, state: Checked) -> None:

@@ -25,6 +25,10 @@ class Undecided(Failure):
     verdict = "undecided"
 
 
+class LostWork(Exception):
+    """A worker did not return a result. It is no `Failure`, so that no search mistakes it for a dead end."""
+
+
 def require(holds: bool, reason: str) -> None:
     """Go on only if `holds` is positively true."""
     if not holds:

@@ -16,7 +16,7 @@ from .enclosure import deviation
 from .errors import Rejected, require
 from .function import Function
 from .image import DEFINED, domain_of, image
-from .interval import Array, Interval, doubles
+from .interval import Array, Interval, columns, doubles
 from .numbers import Box, Q, Side, halves, show, show_box, widened
 
 LEAF = "."  # in a refinement; the character with code 48 + j halves axis j
@@ -71,6 +71,22 @@ class Tile:
     children: list["Tile"] = field(default_factory=list)
     range: Side = (Q(0), Q(0))  # of f on the widened box, if the evidence is true
 
+    def enclosing(self, region: Box) -> "Tile":
+        """The smallest tile that holds a region of this one."""
+        tile = self
+        while isinstance(tile.entry, Cut):
+            lo, hi = region[tile.entry.axis]
+            if lo < tile.entry.at < hi:
+                break
+            tile = tile.children[hi > tile.entry.at]
+        return tile
+
+    def divide(self, region: Box, cut: Cut) -> list[tuple[Box, "Tile"]]:
+        """The parts of a region of this tile below and above a cut, each with the smallest tile that holds it."""
+        if region is self.box and cut == self.entry:
+            return [(child.box, child) for child in self.children]
+        return [(part, self.enclosing(part)) for part in cut.divide(region)]
+
 
 class Tiling:
     """The evidence laid out over a domain. A tree of cuts cannot leave a gap."""
@@ -104,27 +120,17 @@ class Tiling:
     def widen(self, box: Box) -> Box:
         return widened(box, self.widening, self.domain)
 
-    def enclosing(self, region: Box, tile: Tile) -> Tile:
-        """The smallest tile that holds a region of `tile`."""
-        while isinstance(tile.entry, Cut):
-            lo, hi = region[tile.entry.axis]
-            if lo < tile.entry.at < hi:
-                break
-            tile = tile.children[hi > tile.entry.at]
-        return tile
-
     def ranges(self, region: Box, tile: Tile) -> Iterator[Side]:
-        """Intervals that together hold f on a widened region of `tile`."""
+        """Intervals that together hold f on a widened region of `tile`, the smallest tile that holds it."""
         pending = [(region, tile)]
         while pending:
             region, tile = pending.pop()
-            tile = self.enclosing(region, tile)
             if region == tile.box:
                 yield tile.range
             elif isinstance(tile.entry, Cell):
                 yield tile.entry.range(self.widen(region))
             else:
-                pending += zip(tile.entry.divide(region), tile.children, strict=True)
+                pending += tile.divide(region, tile.entry)
 
     def prove(self, function: Function) -> None:
         """Show that f is defined on every widened cell and within the error of its model there."""
@@ -219,5 +225,4 @@ def enclose(function: Function, pieces: Interval, slopes: Array, within: Interva
     """f(x) − slopes·x on the part of each piece inside its exact box. Rejects unless f is defined there."""
     require(len(function.outputs) == 1, "evidence is for a function of one output")
     work = [(pieces[:, run], slopes[:, run], within[:, run]) for run in batches(function, slopes.shape[1])]
-    found = tasks.run(partial(_enclose_batch, function), work, "checking cells")
-    return Interval(np.concatenate([x.lo for x in found]), np.concatenate([x.hi for x in found]))
+    return columns(tasks.run(partial(_enclose_batch, function), work, "checking cells"))

@@ -135,6 +135,11 @@ def point(x: Array) -> Interval:
     return Interval(x, x)
 
 
+def columns(parts: Sequence[Interval]) -> Interval:
+    """The parts side by side, along their last axis."""
+    return Interval(np.hstack([x.lo for x in parts]), np.hstack([x.hi for x in parts]))
+
+
 def weighted_sum(weights: Array, terms: Interval) -> Interval:
     """Σ weights[i]·terms[i]. No weight is zero; with doubles, each is the nearest to its true value."""
     rising = (weights > 0)[:, None]

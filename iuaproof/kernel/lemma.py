@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from . import limits
-from .errors import Rejected, Undecided
+from .errors import Rejected, Undecided, require
 from .numbers import Q, show
 from .terms import Operand, Term, every, in_sympy, in_z3, term
 
@@ -111,6 +111,18 @@ def solver_for(assertions: Iterable[Any]) -> Any:
     return solver
 
 
+def satisfiable(solver: Any) -> bool:
+    """z3's answer, or `Undecided`."""
+    import z3
+
+    answer = solver.check()
+    if answer not in (z3.sat, z3.unsat):
+        if "keyboard" in solver.reason_unknown():  # z3 takes Ctrl-C for itself
+            raise KeyboardInterrupt
+        raise Undecided("z3 answered unknown")
+    return bool(answer == z3.sat)
+
+
 @cache
 def discharge(lemma: Lemma) -> None:
     """Prove the lemma for symbolic parameters. Only `unsat` proves, and not from contradictory hypotheses."""
@@ -118,11 +130,7 @@ def discharge(lemma: Lemma) -> None:
 
     hypotheses = [in_z3(hypothesis) for hypothesis in lemma.hypotheses]
     for query, wanted, fault in (
-        (hypotheses, z3.sat, "its hypotheses contradict each other"),
-        ([*hypotheses, z3.Not(in_z3(lemma.goal))], z3.unsat, "z3 found a countermodel"),
+        (hypotheses, True, "its hypotheses contradict each other"),
+        ([*hypotheses, z3.Not(in_z3(lemma.goal))], False, "z3 found a countermodel"),
     ):
-        answer = solver_for(query).check()
-        if answer == z3.unknown:
-            raise Undecided("z3 answered unknown")
-        if answer != wanted:
-            raise Rejected(fault)
+        require(satisfiable(solver_for(query)) == wanted, fault)

@@ -85,24 +85,27 @@ class Network:
 
         Rounding moves both ends outward, or with `inward` both inward: that is what shows a violation.
         """
-        ends = np.empty((2 * self.size, boxes.lo.shape[1]))
-        size, width = np.empty(self.size), self.inputs
+        ends, width = np.empty((2 * self.size, boxes.lo.shape[1])), self.inputs
         ends[0 : 2 * width : 2], ends[1 : 2 * width : 2] = boxes.lo, boxes.hi
-        size[:width] = abs(boxes).hi.max(axis=1, initial=0) + TINY
+        # Per value: its largest magnitude on any box, and a floor for underflow and a library's absolute error.
+        size, floor = np.zeros(self.size), np.full(self.size, TINY)
+        size[:width] = abs(boxes).hi.max(axis=1, initial=0)
         for layer, (matrix, sizes, bias) in zip(self.layers, self._matrices, strict=True):
-            error = (sizes @ size[:width] + np.abs(bias) + TINY) * (np.diff(layer.starts) + 8) * ULPS
-            z = matrix @ ends[: 2 * width]
-            z += np.outer(error, [1, -1] if inward else [-1, 1]).reshape(-1, 1) + np.repeat(bias, 2)[:, None]
-            if not (error < 1e280).all():
+            z, counts, new = matrix @ ends[: 2 * width], np.diff(layer.starts), slice(width, width + len(layer))
+            fixed, largest = sizes @ floor[:width] + np.abs(bias) + TINY, sizes @ size[:width]
+            if not (fixed + largest < 1e300).all():
                 raise Undecided("a value of the network is beyond the range of double precision")
+            roundoff = np.outer((counts + 8) * ULPS, [1, -1] if inward else [-1, 1])
+            if (counts <= 1).all():  # a lone term gives its own magnitude, which may be far below the largest
+                z += np.abs(z) * roundoff.reshape(-1, 1)
+            else:
+                fixed += largest
+            z += (fixed[:, None] * roundoff + bias[:, None]).reshape(-1, 1)
             values = activate(layer.activation, z) if layer.activation else point(z)
             lower, upper = (values.hi, values.lo) if inward else (values.lo, values.hi)
-            new = ends[2 * width : 2 * (width + len(layer))]
-            new[0::2], new[1::2] = lower[0::2], upper[1::2]
-            pairs = new.reshape(len(layer), -1)
-            # The 1 allows an activation the absolute error that an ordinary floating-point library has.
-            largest = np.maximum(pairs.max(axis=1, initial=0), -pairs.min(axis=1, initial=0))
-            size[width : width + len(layer)] = largest + (1 if layer.activation else TINY)
-            width += len(layer)
+            pairs = ends[2 * width : 2 * new.stop].reshape(len(layer), 2, -1)
+            pairs[:, 0], pairs[:, 1] = lower[0::2], upper[1::2]
+            size[new] = np.maximum(pairs.max(axis=(1, 2), initial=0), -pairs.min(axis=(1, 2), initial=0))
+            floor[new], width = 1 if layer.activation else TINY, new.stop
         outputs = 2 * np.array(self.outputs)
         return Interval(ends[outputs], ends[outputs + 1])

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextvars import ContextVar
 from typing import Any, TypeAlias, TypeVar
 
-from .errors import Undecided
+from .errors import LostWork
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -28,5 +28,5 @@ def run(work: Callable[[Task], Result], tasks: Sequence[Task], label: str) -> li
     """One result for each task. A task returns its findings, so a lost one cannot pass for a success."""
     results = list(tracked(executor.get()(work, tasks), len(tasks), label))
     if len(results) != len(tasks) or any(result is None for result in results):
-        raise Undecided(f"a worker lost part of its work ({label})")
+        raise LostWork(f"a worker lost part of its work ({label})")
     return results

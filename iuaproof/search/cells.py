@@ -1,8 +1,8 @@
 """Builds evidence: halves cells until an affine model fits each, then bounds each model's error."""
 
 import itertools
-from dataclasses import dataclass, field
-from functools import cache
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,10 +10,10 @@ from ..kernel import tasks
 from ..kernel.errors import Undecided
 from ..kernel.evidence import Cell, Cut, Evidence, as_interval, halve
 from ..kernel.function import Function
-from ..kernel.interval import Array, Interval, doubles
+from ..kernel.interval import Array, Interval, columns, doubles, point
 from ..kernel.numbers import Box, Q, exact, show_box, widened
 from .bracket import Bracket, Splits, bracket, used_axes
-from .floats import values
+from .samples import Fits, Sampler, quantum
 
 
 class TooCoarse(Undecided):
@@ -34,43 +34,15 @@ def active_axes(function: Function, box: Box) -> Array:
     return active
 
 
-@cache
-def _design(active: tuple[bool, ...]) -> tuple[Array, Array]:
-    """Sample points in [−1, 1] on the active axes, and the map from values there to least-squares slopes."""
-    m = sum(active)
-    if m <= 4:
-        points = np.array(list(itertools.product(np.linspace(-1, 1, (1, 9, 5, 4, 3)[m]), repeat=m)))
-    else:
-        corners = (
-            list(itertools.product((-1, 1), repeat=m))
-            if m <= 7
-            else np.random.default_rng(0).choice((-1, 1), (4 * m, m))
-        )
-        points = np.vstack([corners, -np.array(corners)[: 0 if m <= 7 else None], np.eye(m), -np.eye(m), np.zeros(m)])
-    full = np.zeros((len(points), len(active)))
-    full[:, np.array(active)] = points
-    return full.T, np.linalg.pinv(full) * np.array(active)[:, None]
-
-
 @dataclass
-class Fits:
-    """Sampled models on some cells."""
+class _Round:
+    """One level of the tree, from left to right."""
 
-    slopes: Array
-    residue: Interval  # of f − slopes·x
-    price: Array  # what the slopes take from the tolerance
-    rise: Array  # of the model across the cell
-
-    @property
-    def error(self) -> Array:
-        half: Array = (self.residue.hi - self.residue.lo) / 2
-        return half
-
-
-def _quantum(size: Array | float) -> Array:
-    """A power of two just below `size`; multiples of it keep the certificate's numbers short."""
-    power: Array = 2.0 ** np.floor(np.log2(size))
-    return power
+    axes: Array  # the axis halved at each node, or −1 at a cell
+    parts: Interval  # the cells, as fractions of the domain
+    rises: Array
+    cells: list[Cell]
+    splits: list[Splits]  # with the cells numbered through all rounds
 
 
 @dataclass
@@ -85,66 +57,53 @@ class Fitter:
     share: float = 0.0
     tau: float = np.inf  # a cell costs one leaf for each τ that its model rises, and a little for itself
     limit: float = 500_000  # on that cost
-    active: Array = field(init=False)
+    coarse: float = 1.0  # the share of the tolerance that the widening alone may take
 
     def __post_init__(self) -> None:
-        self._domain = as_interval([self.box]).in_doubles()
-        self._width, self._gamma = self._domain.hi - self._domain.lo, doubles(self.widening)[:, None]
-        if not np.isfinite(self._width).all():
+        domain = as_interval([self.box]).in_doubles()
+        if not (abs(domain).hi < 1e300).all():
             raise Undecided("the domain is beyond the range of double precision")
         self.active = active_axes(self.function, self.box)
         self._m = int(self.active.sum())
+        gamma, fixed = doubles(self.widening)[:, None], self.fixed[:, None]
+        self._sampler = Sampler(self.function, domain, tuple(self.active), gamma, self.tolerance, fixed, self.share)
+        self._quantum = float(quantum(self.tolerance / 2048))
 
-    @np.errstate(all="ignore")
     def sample(self, parts: Interval) -> Fits:
-        """Models on cells, given as fractions of the domain."""
-        design, solve = _design(tuple(self.active))
-        size = max(1, 2**15 // design.shape[1])
-        found = [self._sample(parts[:, i : i + size], design, solve) for i in range(0, parts.lo.shape[1], size)]
-        slopes, lo, hi, price, rise = (np.concatenate(part, axis=-1) for part in zip(*found, strict=True))
-        if not np.isfinite(hi - lo).all():
-            raise Undecided("f takes values beyond the range of double precision")
-        return Fits(slopes, Interval(lo, hi), price, rise)
-
-    def _sample(self, parts: Interval, design: Array, solve: Array) -> tuple[Array, ...]:
-        lo = np.maximum(self._domain.lo + parts.lo * self._width - self._gamma, self._domain.lo)
-        hi = np.minimum(self._domain.lo + parts.hi * self._width + self._gamma, self._domain.hi)
-        radius = np.maximum((hi - lo) / 2, 1e-300)
-        points = np.clip(((lo + hi) / 2)[..., None] + radius[..., None] * design[:, None], lo[..., None], hi[..., None])
-        sampled = values(self.function, points)[0]
-        quantum = _quantum(self.tolerance / (1024 * max(self._m, 1)) / radius.clip(self.tolerance * 1e-290))
-        slopes = np.round(solve @ (sampled - sampled[:, :1]).T / radius / quantum) * quantum
-        residue = sampled - (slopes[..., None] * points).sum(axis=0)
-        rise = (np.abs(slopes) * (parts.hi - parts.lo) * self._width).sum(axis=0)
-        price = (np.abs(slopes) * self.fixed[:, None]).sum(axis=0) + self.share * rise
-        # Beside an unbounded derivative, a constant is the better model.
-        flat = np.ptp(sampled, axis=1) / 2 < np.ptp(residue, axis=1) / 2 + price
-        residue = np.where(flat[:, None], sampled, residue)
-        return slopes * ~flat, residue.min(axis=1), residue.max(axis=1), price * ~flat, rise * ~flat
+        return self._sampler.fit(parts)
 
     def _cost(self, fits: Fits, floor: float) -> Array:
         """The leaves that each cell will become, if its error falls with the square of its size."""
         room = np.maximum(self.tolerance - fits.price, self.tolerance / 8)
         parts = np.maximum(np.sqrt(fits.error / room), np.maximum(fits.price / self.tolerance, floor))
-        rise = fits.rise + 2 * fits.error
-        cost: Array = (rise / self.tau + parts / 4) * parts ** (self._m - 1)
+        cost: Array = ((fits.rise + 2 * fits.error) / self.tau + parts / 4) * parts ** (self._m - 1)
         return cost
 
-    def _choose(self, parts: Interval, hint: Array) -> Array:
-        """The axis to halve in each cell."""
-        sides = (parts.hi - parts.lo) * self._width
-        allowed = self.active[:, None] & (sides > self._gamma / 4) & (parts.hi - parts.lo > 2.0**-50)
-        for stuck in np.flatnonzero(~allowed.any(axis=0))[:1]:
-            place = show_box(self.function.variables, self._exact(parts[:, [stuck]])[0])
+    def _too_coarse(self, parts: Interval, stuck: Array) -> None:
+        for i in np.flatnonzero(stuck)[:1]:
+            place = show_box(self.function.variables, self._exact(parts[:, [i]])[0])
             raise TooCoarse(f"f changes too fast, or cannot be enclosed tightly enough, near {place}")
-        costs = np.full(sides.shape, np.inf)
-        for axis in np.flatnonzero(allowed.any(axis=1)):
-            halves = self.sample(halve(parts, np.full(sides.shape[1], axis)))
-            costs[axis] = self._cost(halves, 0.75).reshape(-1, 2).sum(axis=1)
-        # The small term breaks ties toward the side that has been halved least.
-        costs = np.where(allowed, costs * (1 - 1e-3 * np.log2(parts.hi - parts.lo)), np.inf)
-        follow = (hint >= 0) & allowed[hint, np.arange(len(hint))]
-        return np.where(follow, hint, costs.argmin(axis=0))
+
+    def _choose(self, parts: Interval, slopes: Array, hint: Array) -> Array:
+        """The axis to halve in each cell."""
+        for at in (parts.lo, parts.hi):  # what a cell shrunk to a point would still need
+            least = self.sample(point(at[:, :512]))
+            self._too_coarse(point(at), least.error + least.price > self.coarse * self.tolerance)
+        shares = parts.hi - parts.lo
+        allowed = self.active[:, None] & (self._sampler.sides(parts) > self._sampler.gamma / 4) & (shares > 2.0**-50)
+        self._too_coarse(parts, ~allowed.any(axis=0))
+        if self._m == 1:
+            return np.full(len(hint), self.active.argmax())
+        # One step of look-ahead can favour, for ever, an axis that no longer matters.
+        blame = self._sampler.blame(parts, slopes) * allowed
+        useful = allowed & (blame >= 0.4 * blame.max(axis=0))
+        costs = np.full(shares.shape, np.inf)
+        for axis in np.flatnonzero(useful.any(axis=1)):
+            chosen = parts[:, useful[axis]]
+            halves = self.sample(halve(chosen, np.full(chosen.lo.shape[1], axis)))
+            costs[axis, useful[axis]] = self._cost(halves, 0.75).reshape(-1, 2).sum(axis=1).clip(max=1e300)
+        costs *= 1 - 1e-3 * np.log2(shares)  # ties go to the side that has been halved least
+        return np.where((hint >= 0) & allowed[hint, np.arange(len(hint))], hint, costs.argmin(axis=0))
 
     def _exact(self, parts: Interval) -> list[Box]:
         return [
@@ -155,90 +114,77 @@ class Fitter:
             for first, last in zip(parts.lo.T.tolist(), parts.hi.T.tolist(), strict=True)
         ]
 
-    def _bound(self, task: tuple[Interval, Array, Interval, Array]) -> Bracket:
+    @np.errstate(all="ignore")
+    def _bound(self, task: tuple[Interval, Array, Interval, Array]) -> tuple[list[Cell | None], Bracket]:
+        """Each cell with a proved error, where that fits in its room."""
         parts, slopes, residue, room = task
-        cells = as_interval([widened(box, self.widening, self.box) for box in self._exact(parts)])
+        boxes = as_interval([widened(box, self.widening, self.box) for box in self._exact(parts)])
         most = self.tolerance / 4 if self._m <= 2 else np.inf  # a loose error costs leaves
 
         def slack(width: Array) -> Array:
-            spare: Array = np.minimum(0.9 * (room - width / 2), most)
+            spare: Array = np.minimum(0.9 * (room - 3 * self._quantum - width / 2), most)
             return spare
 
-        return bracket(self.function, cells, slopes, slack, min(4096, 64 * 3**self._m), residue)
+        found = bracket(self.function, boxes, slopes, slack, min(4096, 64 * 3**self._m), residue)
+        spare = self._quantum / 2 + 2.0**-48 * abs(found.outer).hi  # Arb's last places differ from NumPy's
+        lo = np.floor((found.outer.lo - spare) / self._quantum) * self._quantum
+        hi = np.ceil((found.outer.hi + spare) / self._quantum) * self._quantum
+        fits = found.closed & ((hi - lo) / 2 <= room)
+        return [
+            Cell(tuple(map(exact, w)), (exact(a) + exact(b)) / 2, (exact(b) - exact(a)) / 2) if ok else None
+            for w, a, b, ok in zip(slopes.T.tolist(), lo.tolist(), hi.tolist(), fits, strict=True)
+        ], found
 
-    def _grow(self, prove: bool) -> tuple[list[Array], list[Cell], Array, list[Splits], Interval]:
-        """Level by level: each node's axis (−1 for a cell), then the cells in that order and what they cost."""
+    def _rounds(self, prove: bool) -> Iterator[_Round]:
         parts = Interval(np.zeros((len(self.box), 1)), np.ones((len(self.box), 1)))
-        levels, cells, splits, kept, rises = (
-            list[Array](),
-            list[Cell](),
-            list[Splits](),
-            list[Interval](),
-            list[Array](),
-        )
-        quantum, spent, count = _quantum(self.tolerance / 2048), 0.0, 0
+        spent, nodes, numbered = 0.0, 0, 0
         reserve = 0.97 if self._m <= 2 else 0.93 if self._m <= 4 else 0.85  # for the excess of the enclosures
         while parts.lo.shape[1]:
             fits = self.sample(parts)
-            room, hint = self.tolerance - fits.price - 3 * quantum, np.full(len(fits.price), -1)
-            good = fits.error <= reserve * room
-            if self.share == 0 and ((fits.price > self.tolerance) & (fits.error < fits.price / 16)).any():
-                raise TooCoarse("f is too steep for the widening")
+            room, hint = self.tolerance - fits.price, np.full(len(fits.price), -1)
+            good, cells, splits = fits.error <= reserve * room, list[Cell](), list[Splits]()
             if prove and good.any():
-                tried = np.flatnonzero(good)
-                runs = np.array_split(tried, 1 + len(tried) * 3**self._m // 2**14)
-                runs = [run for run in runs if len(run)]
+                tried, size = np.flatnonzero(good), max(16, 2**13 // 3**self._m)
+                runs = [tried[start : start + size] for start in range(0, len(tried), size)]
                 work = [(parts[:, run], fits.slopes[:, run], fits.residue[run], room[run]) for run in runs]
-                for run, found in zip(runs, tasks.run(self._bound, work, "fitting cells"), strict=True):
-                    lo, hi = np.floor(found.outer.lo / quantum - 0.5), np.ceil(found.outer.hi / quantum + 0.5)
-                    ok = found.closed & ((hi - lo) * quantum / 2 <= room[run] + 3 * quantum)
-                    good[run], hint[run] = ok, found.axis
-                    splits.append(found.splits.renumbered(np.where(ok, len(cells) + np.cumsum(ok) - 1, -1)))
-                    for slopes, a, b in zip(
-                        fits.slopes[:, run[ok]].T.tolist(), lo[ok] * quantum, hi[ok] * quantum, strict=True
-                    ):
-                        cells.append(
-                            Cell(
-                                tuple(map(exact, slopes)),
-                                (exact(a) + exact(b)) / 2,
-                                (exact(b) - exact(a)) / 2,
-                            )
-                        )
-            kept.append(parts[:, good])
-            rises.append(fits.rise[good])
-            cost, count = self._cost(fits, 1), count + len(good)
-            spent += cost[good].sum()
-            least, estimate = spent + ((fits.rise / self.tau + 0.25) * ~good).sum(), spent + cost[~good].sum()
-            if least > self.limit or (count > 1000 and estimate > 3 * self.limit):
-                raise TooLarge(estimate)
+                for run, (bounded, found) in zip(runs, tasks.run(self._bound, work, "fitting cells"), strict=True):
+                    good[run], hint[run] = [cell is not None for cell in bounded], found.axis
+                    splits.append(found.splits.renumbered(np.where(good[run], numbered + np.cumsum(good[run]) - 1, -1)))
+                    cells += [cell for cell in bounded if cell is not None]
+                    numbered += int(good[run].sum())
             axes = np.full(len(good), -1)
             if not good.all():
-                axes[~good] = self._choose(parts[:, ~good], hint[~good])
-            levels.append(axes)
+                axes[~good] = self._choose(parts[:, ~good], fits.slopes[:, ~good], hint[~good])
+            cost, nodes = self._cost(fits, 1), nodes + len(good)
+            spent += cost[good].sum()
+            least, estimate = spent + (fits.rise[~good] / self.tau + 0.25).sum(), spent + cost[~good].sum()
+            if least > self.limit or (nodes > 1000 and estimate > 3 * self.limit):
+                raise TooLarge(max(estimate, least))
+            yield _Round(axes, parts[:, good], fits.rise[good], cells, splits)
             parts = halve(parts[:, ~good], axes[~good])
-        leaves = Interval(np.hstack([x.lo for x in kept]), np.hstack([x.hi for x in kept]))
-        return levels, cells, np.concatenate(rises), splits, leaves
 
+    @np.errstate(all="ignore")
     def survey(self) -> tuple[Interval, Array]:
         """From samples alone: the cells, as fractions of the domain, and how far each one's model rises."""
-        _, _, rises, _, leaves = self._grow(prove=False)
-        return leaves, rises
+        rounds = list(self._rounds(prove=False))
+        return columns([r.parts for r in rounds]), np.concatenate([r.rises for r in rounds])
 
+    @np.errstate(all="ignore")
     def evidence(self) -> Evidence:
-        levels, cells, _, splits, _ = self._grow(prove=True)
-        # Each level lists its nodes from left to right, so a preorder walk takes them in turn.
-        axes = [iter(level.tolist()) for level in levels]
-        starts = np.cumsum([0, *(np.count_nonzero(level < 0) for level in levels)]).tolist()
-        tree, position = list[Cut | Cell](), np.zeros(len(cells), int)
-        pending, order = [(0, self.box)], itertools.count()
+        rounds = list(self._rounds(prove=True))
+        # Each round lists its nodes from left to right, so a preorder walk takes them in turn.
+        axes, numbers = [iter(r.axes.tolist()) for r in rounds], itertools.count()
+        cells = [iter([(next(numbers), cell) for cell in r.cells]) for r in rounds]
+        tree, order, pending = list[Cut | Cell](), list[int](), [(0, self.box)]
         while pending:
             depth, box = pending.pop()
             axis = next(axes[depth])
             if axis < 0:
-                tree.append(cells[starts[depth]])
-                position[starts[depth]] = next(order)
-                starts[depth] += 1
+                number, cell = next(cells[depth])
+                tree.append(cell)
+                order.append(number)
             else:
                 tree.append(cut := Cut(axis, sum(box[axis], Q(0)) / 2))
                 pending += [(depth + 1, half) for half in reversed(cut.divide(box))]
-        return Evidence(self.widening, tree, str(Splits.joined(splits).renumbered(position)))
+        splits = Splits.joined([part for r in rounds for part in r.splits])
+        return Evidence(self.widening, tree, str(splits.renumbered(np.argsort(order))))

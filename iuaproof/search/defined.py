@@ -50,7 +50,7 @@ def _zoom(function: Function, domain: Interval) -> None:
         pieces = halve(pieces, share.argmax(axis=0))
     else:
         return
-    _witness(function, node, pieces[:, :1], domain, narrow=True)
+    _witness(function, node, Interval(pieces.lo - width / 2**36, pieces.hi + width / 2**36)[:, :1], domain, narrow=True)
     place = _place(function, _points(pieces[:, :1], domain)[:, 0])
     raise Undecided(
         f"{function.nodes[node].label} is not shown to be defined near {place}: "

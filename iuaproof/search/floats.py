@@ -1,13 +1,15 @@
 """Fast evaluation in NumPy, with no guarantee."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from ..kernel import tasks
 from ..kernel.elementary import Elementary
 from ..kernel.function import Function
 from ..kernel.image import elementary_of, terms_of
-from ..kernel.interval import TINY, Array, Interval, point
+from ..kernel.interval import TINY, Array, Interval, columns, point
 from ..kernel.network import Network
 from ..kernel.numbers import Q
 
@@ -41,10 +43,6 @@ def quickly(function: Elementary, z: Array) -> Interval:
     return Interval.outward(y - error, y + error)
 
 
-# Forms that skip the second branch, for the activations of large networks.
-_SHORT = {"relu": lambda z: np.maximum(z, 0), "sigmoid": lambda z: 1 / (1 + np.exp(-np.clip(z, -700, 700)))}
-
-
 @np.errstate(all="ignore")
 def values(function: Function, points: Array) -> Array:
     """Every output at each point: variables × … gives outputs × …, with NaN or ±∞ where it is undefined."""
@@ -64,8 +62,8 @@ def values(function: Function, points: Array) -> Array:
         elif node.op == "table":
             knots, entries = node.doubles.reshape(2, -1)
             value = np.interp(args[0], knots, entries)
-        elif node.op in _SHORT:
-            value = _SHORT[node.op](args[0])
+        elif node.op == "relu":
+            value = np.maximum(args[0], 0)
         elif elementary := elementary_of(node):
             z = args[0]  # rounding may take an argument just past the edge of a closed domain
             z = np.maximum(z, 0) if elementary.domain == "z ≥ 0" else z
@@ -81,13 +79,32 @@ def values(function: Function, points: Array) -> Array:
     )
 
 
+def _sigmoid(z: Array) -> Array:
+    """Most units are saturated, and past ±40 the value is 0 or 1 to the last place of 1."""
+    y, open_ = (z > 0).astype(float), np.flatnonzero(np.abs(z) < 40)
+    y.flat[open_] = 1 / (1 + np.exp(-z.take(open_)))
+    return y
+
+
 def _activate(activation: Function, z: Array) -> Interval:
+    match [node.op for node in activation.nodes]:
+        case ["var", "sigmoid"]:
+            return point(_sigmoid(z))
+        case ["var", "tanh"]:
+            return point(2 * _sigmoid(2 * z) - 1)
     return point(values(activation, z[None])[0])
+
+
+def _in_batches(network: Network, boxes: Interval) -> Interval:
+    size = max(4, min(1024, 2**19 // network.size))  # so that a batch stays in the processor's cache
+    starts = range(0, max(boxes.lo.shape[1], 1), size)
+    return columns([network.bounds(boxes[:, start : start + size], _activate) for start in starts])
 
 
 def network_bounds(network: Network, boxes: Interval) -> Interval:
     """N# of many boxes (inputs × boxes), rounded outward if NumPy's functions are good to a few last places."""
-    size = max(4, min(1024, 2**19 // network.size))  # so that a batch stays in the processor's cache
-    count = boxes.lo.shape[1]
-    found = [network.bounds(boxes[:, start : start + size], _activate) for start in range(0, max(count, 1), size)]
-    return Interval(np.hstack([x.lo for x in found]), np.hstack([x.hi for x in found]))
+    size = max(8, 2**23 // network.size)
+    runs = [boxes[:, start : start + size] for start in range(0, max(boxes.lo.shape[1], 1), size)]
+    if len(runs) == 1:
+        return _in_batches(network, boxes)
+    return columns(tasks.run(partial(_in_batches, network), runs, "propagating boxes"))

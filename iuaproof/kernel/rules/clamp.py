@@ -1,7 +1,6 @@
 """Clamps: a ramp made of the activation, and ladders of ramps along each axis."""
 
 from bisect import bisect_left
-from collections.abc import Callable
 from functools import cache, partial
 
 import numpy as np
@@ -21,6 +20,7 @@ class Ramp(Data, frozen=True):
     """bias + Σ weight·squash(gain·v + shift): increasing, and within κ of the clamp of v to [0, 1]."""
 
     kappa: Q
+    noise: Q  # how far rounding may move a ladder's sum, per rung and as a share of the ladder's length
     height: int
     bias: Q
     units: tuple[tuple[Q, Q, Q], ...]  # weight, gain, shift
@@ -28,6 +28,7 @@ class Ramp(Data, frozen=True):
 
     def ripple(self, activation: Activation, float32: bool) -> Q:
         """A bound on its distance from the clamp. Both increase, so values at finitely many points give one."""
+        require(self.noise >= 0, "the ramp's noise must not be negative")
         require(1 <= self.height <= 2**20, "the ramp's height must be from 1 to 2^20")
         require(all(weight > 0 and gain > 0 for weight, gain, _ in self.units), "the ramp must be increasing")
         require(
@@ -49,7 +50,7 @@ class Ladders:
     """The rungs of an axis lie between consecutive ends of cells, so a cell's side is a run of rungs."""
 
     def __init__(self, tiling: Tiling, ramp: Ramp) -> None:
-        self.ramp, self.gamma = ramp, tiling.widening
+        self.ramp, self.gamma, self.cells = ramp, tiling.widening, tiling.cells
         self.marks = [
             sorted({str(end): end for box, _ in tiling.cells for end in box[axis]}.values())
             for axis in range(len(tiling.domain))
@@ -59,11 +60,17 @@ class Ladders:
         return range(bisect_left(self.marks[axis], side[0]), bisect_left(self.marks[axis], side[1]))
 
     def error(self, axis: int, side: Side) -> Q:
-        """r + γ of the lemmas. Each rung takes γ for rounding in its argument and γ for rounding in the sum."""
-        return self.ramp.kappa * (side[1] - side[0]) + (2 * len(self.rungs(axis, side)) + 1) * self.gamma[axis]
+        """r + γ of the lemmas: each rung's error, the rounding of their sum, and the widening."""
+        rungs = len(self.rungs(axis, side))
+        return (self.ramp.kappa + rungs * self.ramp.noise) * (side[1] - side[0]) + (rungs + 1) * self.gamma[axis]
 
-    def clamper(self, net: Builder, inputs: list[Form]) -> Callable[[int, range], Form]:
-        """Builds the clamp of an input to a run of rungs, less the run's lower end."""
+    def misfit(self, number: int) -> Q:
+        """R of the lemmas: how far the clamps can take a cell's model from its value at a point of the box."""
+        box, cell = self.cells[number]
+        return sum((abs(w) * self.error(axis, box[axis]) for axis, w in enumerate(cell.slopes) if w), ZERO)
+
+    def models(self, net: Builder, inputs: list[Form], numbers: list[int]) -> dict[int, tuple[Form, Side]]:
+        """The models of some cells on clamped inputs, each with bounds on it for any input."""
         squash = net.squasher(Q(self.ramp.height), "a ramp's argument")
 
         def ramp(drift: Q, v: Form) -> Form:
@@ -78,7 +85,18 @@ class Ladders:
 
         @cache
         def clamp(axis: int, rungs: range) -> Form:
+            """The clamp of an input to a run of rungs, less the run's lower end."""
             total = sum((rung(axis, i) for i in rungs), Form(ZERO))
-            return net.sum(total, len(rungs) * self.gamma[axis], "a clamp") if rungs else total
+            length = self.marks[axis][rungs.stop] - self.marks[axis][rungs.start]
+            return net.sum(total, len(rungs) * self.ramp.noise * length, "a clamp") if rungs else total
 
-        return clamp
+        def model(number: int) -> tuple[Form, Side]:
+            box, cell = self.cells[number]
+            total = Form(sum((w * lo for w, (lo, _) in zip(cell.slopes, box, strict=True)), cell.offset))
+            for axis, w in enumerate(cell.slopes):
+                if w:
+                    total = gadgets.incline(total, partial(clamp, axis), self.rungs(axis, box[axis]), w)
+            (lo, hi), error = cell.model_range(box), self.misfit(number)
+            return total, (lo - error, hi + error)
+
+        return {number: model(number) for number in numbers}
