@@ -16,13 +16,15 @@ from ..kernel.numbers import ONE, Box, Q, Side, above, show
 from ..kernel.rule import Axis, Goal
 from ..kernel.rules.extent import Extent, Range
 from ..search.defined import ensure_defined, single_outputs
-from ..search.extent import BUDGET, survey
+from ..search.extent import BUDGET, extent
 from .bounds import box_within
 from .certify import issue
 from .check import CheckResult, checked_once
 from .kinds.range import bounds_rows, outward
 from .problem import Domain, FunctionLike, Number, positive, read_delta, read_source
 from .results import Rows, returning
+
+_SURVEY = 0.004  # the share of its width to which `read_delta` first looks for a range
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,16 +109,15 @@ def range(
     ensure_defined(goal.graph, box)
     spent = f"the budget of {budget:,} cells ended"
 
-    # A share is of a range that is itself found by a search, and that search usually gives the bounds too.
-    surveys = {f: survey(f, box, budget) for f in functions if is_share and any(n.op == "var" for n in f.nodes)}
-    if not all(search.closed[0] for search in surveys.values()):
-        found = [read(f, box, surveys.get(f) or survey(f, box, budget), ONE) for f in functions]
-        if any(not each.inner[0] < each.inner[1] for f, each in zip(functions, found, strict=True) if f in surveys):
-            raise Invalid("f seems constant, so δ cannot be a share of its range; give δ as a number")
-        reason = f"{spent} before f's range was known to 1%; raise --budget, or give δ as a number"
-        return _unfinished(functions, box, found, reason)
+    # A share is of a range that a search must find. That search is remembered, and usually gives the bounds too.
+    surveys = [extent(f, box, _SURVEY, 1e-290, budget) if is_share else None for f in functions]
+    if any(s and not s.closed[0] and len(s.splits.code) > budget for s in surveys):
+        found = [read(f, box, s, ONE) for f, s in zip(functions, surveys, strict=True) if s]
+        if budget < BUDGET or all(each.inner[0] < each.inner[1] for each in found):  # else f may be constant
+            reason = f"{spent} before f's range was known to 1%; raise --budget, or give δ as a number"
+            return _unfinished(functions, box, found, reason)
     tolerance = read_delta(delta, formula, axes)
-    found = [find(f, box, tolerance, budget, surveys.get(f)) for f in functions]
+    found = [find(f, box, tolerance, budget, s) for f, s in zip(functions, surveys, strict=True)]
     if not all(each.within(tolerance) for each in found):
         cause = f"{spent} before the bounds were within δ; raise --budget or δ"
         if all(len(each.evidence.refinement) <= budget for each in found):

@@ -53,9 +53,9 @@ def read(function: Function, box: Box, search: Bracket, delta: Q) -> Found:
 
 
 def find(function: Function, box: Box, delta: Q, budget: int, earlier: Bracket | None = None) -> Found:
-    """Search to within δ, unless an earlier search is good enough or has used up the budget."""
+    """Search to within δ, unless an earlier search is good enough."""
     if earlier is not None:
         found = read(function, box, earlier, delta)
-        if found.within(delta) or not earlier.closed[0]:
+        if found.within(delta):
             return found
     return read(function, box, extent(function, box, 0, nearest(delta) * 0.99, budget), delta)
