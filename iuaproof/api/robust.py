@@ -8,7 +8,7 @@ import numpy as np
 
 from ..construct import regions
 from ..construct import robust as margins
-from ..construct.parameters import Setting, round_up
+from ..construct.parameters import Setting
 from ..formats.files import PathLike, ensure_writable
 from ..formats.points import Names, Points, class_name, read_points
 from ..formats.writing import identifiers, listing
@@ -106,13 +106,12 @@ def _at(claim: Robust, x: Sequence[Q]) -> str:
 
 
 def _radius(radius: Number | None) -> Q:
-    """An irrational radius is rounded up, so that a proof covers it."""
     if radius is None:
         raise Invalid("the radius is missing; 0 asks only that the points themselves get their labels")
     lo, hi = constant(radius, "the radius")
-    if not lo >= 0:
-        raise Invalid(f"the radius must not be negative, and is {radius}")
-    return hi if lo == hi else round_up(hi, 50)
+    if not 0 <= lo == hi:
+        raise Invalid(f"the radius must be a decimal or a fraction that is not negative, not {radius}")
+    return lo
 
 
 def _domain(data: Points, given: tuple[Axis, ...] | None, radius: Q) -> tuple[Axis, ...]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..kernel.interval import Interval, doubles
 from ..kernel.network import Network
 from ..kernel.numbers import Q, nearest
 from ..kernel.rules.labelled import Robust
@@ -28,7 +29,8 @@ def confirm(claim: Robust, network: Network, margin: Q) -> BallsConfirmation:
     balls, labels = claim.balls(), np.array(claim.labels)
     # Outputs × balls: whether the output must be above the threshold.
     high = (np.array([1]) if claim.binary else np.arange(len(claim.classes)))[:, None] == labels
-    rough, threshold = network_bounds(network, balls.in_doubles()), nearest(claim.threshold)
+    rough = network_bounds(network, Interval(doubles(balls.lo), doubles(balls.hi)))
+    threshold = nearest(claim.threshold)
     room = np.where(high, rough.lo - threshold, threshold - rough.hi).min(axis=0)
     edges = network.size + sum(len(layer.sources) for layer in network.layers)
     chosen = np.argsort(room, kind="stable")[: max(2, _EDGES // edges)]

@@ -12,7 +12,7 @@ from ..kernel import tasks
 from ..kernel.errors import Undecided
 from ..kernel.evidence import Cell
 from ..kernel.interval import Array, doubles
-from ..kernel.numbers import ZERO, Q, exact, nearest
+from ..kernel.numbers import HALF, ZERO, Q, exact, nearest
 from ..kernel.rule import box_of
 from ..kernel.rules.labelled import Robust
 from ..kernel.rules.robust import Face, Output, Regions
@@ -50,8 +50,11 @@ def closest(claim: Robust) -> tuple[int, int, Q]:
     if best[0] > 0 and not slack * denominator < 1 / 4:
         reach = distance[first] + slack
         for i in np.flatnonzero(distance <= reach).tolist():
-            near = (labels > labels[i]) & (np.abs(x - x[i]).max(axis=1) <= reach)
-            best = min(best, exactly(i, np.flatnonzero(near)))
+            rough = np.abs(x - x[i])
+            near = np.flatnonzero((labels > labels[i]) & (rough.max(axis=1) <= reach))
+            widest = rough[near].argmax(axis=1)
+            near = near[np.abs(centres[near, widest] - centres[i, widest]) < best[0]]
+            best = min(best, exactly(i, near)) if len(near) else best
     return best[1], best[2], best[0]
 
 
@@ -59,7 +62,7 @@ def closest(claim: Robust) -> tuple[int, int, Q]:
 class _Ranks:
     """Directions × points. A face just past the points of rank t leaves out those whose `clear` exceeds t."""
 
-    values: list[Array]  # per direction, the distinct coordinates in rising order, negated if it goes down
+    values: list[Array]  # per direction, the distinct coordinates on its axis, in rising order
     scaled: Array  # the coordinates as shares of their range
     rank: Array
     clear: Array
@@ -68,12 +71,16 @@ class _Ranks:
 def _ranks(claim: Robust, float32: bool) -> _Ranks:
     centres, up, down = claim.centres(), [], []
     for x, size in zip(centres, magnitudes(box_of(claim.domain)), strict=True):
-        values, rank = np.unique(x, return_inverse=True)
-        apart = 2 * claim.radius + (_THINNEST * size if float32 else ZERO)
-        scaled = doubles((values - values[0]) / (values[-1] - values[0] or 1))[rank]
-        up.append((values, scaled, rank, np.searchsorted(values, values - apart)[rank]))
+        # As whole multiples of one unit, since integers sort far faster than rationals.
+        per_unit = math.lcm(*map(int, {q.q for q in x}))
+        whole = np.array([int((q * per_unit).p) for q in x], object)
+        apart = int(((2 * claim.radius + (_THINNEST * size if float32 else ZERO)) * per_unit).floor())
+        whole = whole.astype(np.int64) if np.abs(whole).max() + apart < 2**62 else whole
+        values, first, rank = np.unique(whole, return_index=True, return_inverse=True)
+        scaled = ((values - values[0]) / (values[-1] - values[0] or 1)).astype(float)[rank]
+        up.append((x[first], scaled, rank, np.searchsorted(values, values - apart)[rank]))
         above = len(values) - np.searchsorted(values, values + apart, "right")
-        down.append((-values[::-1], -scaled, len(values) - 1 - rank, above[rank]))
+        down.append((x[first], -scaled, len(values) - 1 - rank, above[rank]))
     distinct, *arrays = zip(*up, *down, strict=True)
     return _Ranks(list(distinct), *map(np.array, arrays))
 
@@ -144,7 +151,7 @@ def _tie_breaks(claim: Robust, float32: bool) -> list[Cell]:
     """Per class, an affine score that is highest for the nearest mean, in units of each feature's deviation."""
     box, labels = box_of(claim.domain), np.array(claim.labels)
     middle = np.array([(lo + hi) / 2 for lo, hi in box], object)
-    width = np.array([hi - lo or Q(1) for lo, hi in box], object)
+    width: Array = np.array([hi - lo or Q(1) for lo, hi in box], np.dtype(object))
     x = doubles((claim.centres().T - middle) / width)
     present = [(labels == label).any() for label in range(len(claim.classes))]
     means = np.array([x[labels == label].mean(axis=0) if seen else x[0] for label, seen in enumerate(present)])
@@ -159,14 +166,16 @@ def _tie_breaks(claim: Robust, float32: bool) -> list[Cell]:
     scale = power_below(_LEAN / 2 / exact(max(reach, noise, 1e-30)))
     cells = []
     for row, offset, seen in zip(slopes.tolist(), offsets.tolist(), present, strict=True):
-        weights = np.array([round_down(exact(w) * scale / h, 20) for w, h in zip(row, width, strict=True)], object)
+        weights = np.array(
+            [round_down(_short(exact(w) * scale) / h, 16) for w, h in zip(row, width, strict=True)], object
+        )
         score = Cell(tuple(weights), _short(exact(offset) * scale - weights @ middle), ZERO)
         cells.append(score if seen else Cell((ZERO,) * len(box), -_LEAN, ZERO))
     return cells
 
 
 def _short(q: Q) -> Q:
-    return (q * 2**30).floor() / Q(2**30)
+    return Q((q * 2**30 + HALF).floor(), 2**30)
 
 
 def separate(claim: Robust, setting: Setting) -> Regions:

@@ -9,7 +9,7 @@ from msgspec import structs
 from ..kernel.errors import Rejected, Undecided
 from ..kernel.function import Function
 from ..kernel.interval import Array, Interval, point
-from ..kernel.numbers import Q, exact, show
+from ..kernel.numbers import HALF, Q, exact, show
 from ..kernel.rule import Goal, Step
 from ..kernel.rules.labelled import Refutation, Robust, check_misclassified
 from ..kernel.rules.robust import Margin
@@ -50,7 +50,7 @@ def _refute(claim: Robust, balls: Interval, index: int, near: Array) -> Refutati
     lo, hi = balls.lo[:, index], balls.hi[:, index]
     at = point(near).in_rationals().lo
     steps = [Q(10) ** digits for digits in (1, 2, 3, 6, 12)]
-    for x in (claim.points[index], *([(q * step).round() / step for q in at] for step in steps), at):
+    for x in (claim.points[index], *([(q * step + HALF).floor() / step for q in at] for step in steps), at):
         try:
             return check_misclassified(claim, index, tuple(np.clip(np.array(x, object), lo, hi)))
         except Rejected:
