@@ -75,7 +75,9 @@ class ExportResult(Result):
             rows += [("activation", warning)]
         if self.benchmark:
             rows += [("benchmark", f"{self.safe} safe and {self.unsafe} unsafe properties in {self.benchmark}")]
-        return rows + ([("SMT-LIB", f"{self.obligations} obligations in {self.smtlib}")] if self.smtlib else [])
+        if self.smtlib:
+            rows += [("SMT-LIB", f"{self.obligations} obligation{'s' * (self.obligations != 1)} in {self.smtlib}")]
+        return rows
 
 
 def require_same_network(result: CheckResult, path: PathLike) -> None:
@@ -127,7 +129,8 @@ def _obligations(certificate: Certificate, checked: Checked) -> Iterator[tuple[s
     for i, lemma in enumerate(checked.discharged, 1):
         yield f"{i:0{width}}-lemma-{re.sub(r'[^A-Za-z0-9.]+', '-', lemma.name).strip('-')}.smt2", script(lemma)
     for i, step in enumerate(certificate.proof):
-        if hasattr(step, "smtlib") and (text := step.smtlib(certificate.claim)) is not None:
+        query = getattr(step, "smtlib", None)  # a rule that asks z3 a question of its own
+        if query and (text := query(certificate.claim)) is not None:
             yield f"step-{i}.smt2", text
 
 

@@ -43,7 +43,7 @@ def range_questions(network: Network, domain: Box, delta: Q, count: int, seed: i
 
     # Floats choose each witness; the rigorous bounds below say what it shows.
     reach = Interval(lo.copy(), hi.copy())
-    for k in np.flatnonzero(~safe):
+    for k in np.flatnonzero(~safe).tolist():
         steps = np.round(rng.random((len(domain), _SAMPLES)) * (hi - lo)[:, [k]] / step)
         points = lo[:, [k]] + steps * step
         values = network_bounds(network, point(points)).lo[outputs[k]]
