@@ -1,8 +1,9 @@
 """What every public function returns."""
 
 import html
+import re
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any, Literal, ParamSpec, TypeAlias, TypeVar
@@ -51,23 +52,36 @@ class Result:
 
     def __str__(self) -> str:
         lines = [_wrapped(self.verdict + (": " if self.reason else ""), self.reason, "  ") or self.verdict]
-        return "\n".join(lines + [_wrapped(f"  {label:<13}", text, " " * 15) for label, text in self.rows()])
+        return "\n".join(lines + [_wrapped(f"  {label:<12} ", text, " " * 15) for label, text in self.rows()])
 
     def _repr_html_(self) -> str:
+        """The class names keep a notebook from reading users' dollar signs as mathematics."""
         rows = [(self.verdict, self.reason), *self.rows()]
-        cells = (f"<tr><th>{html.escape(a)}</th><td><code>{html.escape(b)}</code></td></tr>" for a, b in rows)
-        return f'<table class="tex2jax_ignore mathjax_ignore" style="text-align:left">{"".join(cells)}</table>'
+        parts = ["".join(f"<tr>{_cells('th', [label])}{_cells('td', [text])}</tr>" for label, text in rows)]
+        for table in self.tables():
+            body = "".join(f"<tr>{_cells('td', row)}</tr>" for row in table.rows)
+            caption = f'<caption style="caption-side:top;text-align:left">{html.escape(table.title)}</caption>'
+            parts.append(f"{caption}<tr>{_cells('th', table.header)}</tr>{body}")
+        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(f"<table>{part}</table>" for part in parts)}</div>'
+
+
+def _cells(tag: str, texts: Iterable[str]) -> str:
+    return "".join(f'<{tag} style="text-align:left;vertical-align:top">{html.escape(text)}</{tag}>' for text in texts)
 
 
 def _wrapped(head: str, text: str, indent: str) -> str:
-    return textwrap.fill(
-        text,
-        79,
-        initial_indent=head,
-        subsequent_indent=indent,
-        break_on_hyphens=False,
-        break_long_words=False,
+    """Within 80 columns. A long formula breaks after an operator, a path stays whole, and a number keeps its δ."""
+    room = 79 - max(len(head), len(indent))
+
+    def broken(word: re.Match[str]) -> str:
+        pieces = rf".{{1,{max(room, 20)}}}(?:$|(?<=[-+*,;])(?<!\d[eE][-+])(?!\*))|.+"
+        return " ".join(re.findall(pieces, word[0])) if re.search("[(*^]", word[0]) else word[0]
+
+    glued = re.sub(r"(?<=\d) δ", "\N{NO-BREAK SPACE}δ", re.sub(r"\S+", broken, text))
+    filled = textwrap.fill(
+        glued, 79, initial_indent=head, subsequent_indent=indent, break_on_hyphens=False, break_long_words=False
     )
+    return filled.replace("\N{NO-BREAK SPACE}δ", " δ")
 
 
 P = ParamSpec("P")

@@ -8,7 +8,7 @@ from ..kernel.numbers import Q
 from ..kernel.terms import Term, variables
 from .chapters import chapters
 from .maths import conjuncts, numeral, spelled, typeset
-from .model import Badge, Block, Facts, Graph, Heading, Inline, Line, Link, Node, Status, say
+from .model import Badge, Block, Facts, Graph, Heading, Inline, Line, Link, Math, Node, Status, say
 from .standing import Margin, Standing
 
 Standings = Mapping[Lemma, Standing]
@@ -20,6 +20,7 @@ WORDS: dict[Status, str] = {
     "unreached": "not reached",
 }
 _GRAPH_NODES = 45
+_LINE = 64  # roughly, in characters
 
 
 def anchor(lemma: Lemma) -> str:
@@ -30,8 +31,8 @@ def link(lemma: Lemma) -> Link:
     return Link(lemma.name, anchor(lemma))
 
 
-def joined(parts: Iterable[Inline]) -> list[Inline]:
-    return [piece for part in parts for piece in (", ", part)][1:]
+def joined(parts: Iterable[Inline], between: str = ", ") -> list[Inline]:
+    return [piece for part in parts for piece in (between, part)][1:]
 
 
 def _prose(text: str) -> list[Inline]:
@@ -64,8 +65,14 @@ def graphs(standings: Standings) -> Iterator[Graph]:
 
 
 def _lines(terms: Iterable[Term], values: Mapping[str, Q]) -> list[Line]:
-    parts = (part for whole in terms for part in conjuncts(whole))
-    return [[math] for math in dict.fromkeys(typeset(part, values) for part in parts)]
+    """The terms' conjuncts, with short ones sharing a line."""
+    lines: list[list[Math]] = []
+    for math in dict.fromkeys(typeset(part, values) for whole in terms for part in conjuncts(whole)):
+        if lines and sum(len(token.text) + 1 for x in (*lines[-1], math) for token in x.tokens) <= _LINE:
+            lines[-1].append(math)
+        else:
+            lines.append([math])
+    return [joined(line, " and ") for line in lines]
 
 
 def _statement(lemma: Lemma, values: Mapping[str, Q]) -> dict[str, list[Line]]:
@@ -114,11 +121,12 @@ def _lemma(lemma: Lemma, standing: Standing, standings: Standings, several: bool
             for label, found in concrete.items()
             for i, line in enumerate(found)
         ]
+        lines = lines if concrete != general else [["The same."]]
         margins = [margin_line(margin, several) for margin in standing.margins.values()]
         entries += [
-            (f"In step {standing.step}" if several else "With numbers", lines if concrete != general else [["The same."]]),
+            (f"In step {standing.step}" if several else "With numbers", lines),
             ("Margin", margins if lemma.requires else [["It requires nothing of the numbers."]]),
-        ]  # fmt: skip
+        ]
     yield Facts([(label, lines) for label, lines in [*entries, _outcome(lemma, standing)] if lines])
 
 

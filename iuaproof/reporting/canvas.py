@@ -72,10 +72,10 @@ def drawn(graph: Graph) -> Picture:
         tips = [(points[-1][0], points[-1][1] - 3) for points in layout.edges.values()]
         axes.plot([x for x, _ in tips], [y for _, y in tips], "v", color=GREY, markersize=3.5)
         for node, (x, y), width in zip(graph.nodes, layout.centres, layout.widths, strict=True):
-            mark, ink, paper = LOOKS[node.status]
+            _, ink, paper = LOOKS[node.status]
             box = FancyBboxPatch((x - width / 2, y - HEIGHT / 2), width, HEIGHT, "round,pad=0,rounding_size=5")
             box.set(facecolor=paper, edgecolor=ink, linewidth=2 if node.status == "failed" else 0.8)
             box.set_linestyle("--" if node.status == "unreached" else "-")
             axes.add_artist(box)
-            axes.text(x, y, f"{mark} {node.label}", ha="center", va="center", color=ink, size=FONT * 0.72)
+            axes.text(x, y, "\n".join(node.lines), ha="center", va="center", color=ink, size=FONT * 0.72)
     return Picture("The dependency graph of the lemmas", figure)

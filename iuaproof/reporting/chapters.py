@@ -71,7 +71,7 @@ _PROSE = {
     ),
     "boolean": (
         "Boolean formulas as networks",
-        "True is a signal that is on, and false one that is off. The three cases of an induction over a formula follow.",
+        "True is a signal that is on, and false one that is off. An induction over a formula has three cases.",
     ),
     "reduction": (
         "From a formula to a gap",

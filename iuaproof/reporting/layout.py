@@ -10,8 +10,8 @@ from .model import Graph
 
 Point: TypeAlias = tuple[float, float]
 
-HEIGHT, FONT = 24, 12  # of a node, and of its label
-_ROW, _GAP = 52, 12
+HEIGHT, FONT = 34, 12  # of a node, and of its label
+_ROW, _GAP = 66, 10
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Layout:
 def lay_out(graph: Graph) -> Layout:
     """The library ranks and orders the nodes; it knows no widths, so each row is then spread out and centred."""
     count = len(graph.nodes)
-    widths = [30 + 0.56 * FONT * len(node.label) for node in graph.nodes]
+    widths = [14 + 0.56 * FONT * max(map(len, node.lines)) for node in graph.nodes]
     pairs = [(parent, child) for child, node in enumerate(graph.nodes) for parent in node.parents]
     rows: dict[int, list[tuple[int, int]]] = defaultdict(list)  # of (component, node); bends are numbered past nodes
     routes: dict[tuple[int, int], list[tuple[int, int]]] = {}

@@ -107,13 +107,16 @@ class Table:
     def shares(self) -> list[float]:
         """Each column's part of the page's width."""
 
+        def plain(cell: Inline) -> str:
+            if isinstance(cell, Math):
+                return "".join(token.text + token.below + token.above for token in cell.tokens) + "  "
+            return cell if isinstance(cell, str) else cell.text
+
         def width(column: Sequence[Inline]) -> float:
-            texts = [
-                "x" * len(c.tokens) if isinstance(c, Math) else c if isinstance(c, str) else c.text for c in column
-            ]
+            texts = list(map(plain, column))
             word = max((len(word) for text in texts for word in text.split()), default=1)
             longest = max(map(len, texts))
-            return 3 + max(min(word, 20), min(longest, 14) + min(max(longest - 14, 0), 90) / 3)
+            return 4 + max(min(word, 20), min(longest, 14) + min(max(longest - 14, 0), 60) / 2.5)
 
         widths = [width(column) for column in zip(self.header, *self.rows, strict=True)]
         return [width / sum(widths) for width in widths]
@@ -140,6 +143,12 @@ class Node:
     anchor: str
     status: Status
     parents: tuple[int, ...]
+
+    @property
+    def lines(self) -> list[str]:
+        """A long label breaks before its bracket, to keep the graph narrow."""
+        name, bracket, rest = f"{LOOKS[self.status].mark} {self.label}".partition("(")
+        return [name, bracket + rest] if len(rest) > 2 else [name + bracket + rest]
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from ..kernel.rule import Approximation
 from .argument import Standings, argument, graphs, link
 from .chapters import MEANINGS
 from .figures import MALFORMED, figures
-from .general import INCLUSIONS, NUMBERING, banner, tables
+from .general import INCLUSIONS, NUMBERING, banner, facts, tables
 from .maths import numeral, spelled
 from .model import Badge, Banner, Block, Code, Document, Facts, Heading, Inline, Line, Table, say, status_of
 from .standing import standings
@@ -30,7 +30,7 @@ _STAGES = {
     "evidence": "Each step's evidence, such as cells with models of f, is checked in rigorous arithmetic.",
     "lemmas": "z3 proves each lemma, and sympy checks what it requires of the numbers.",
     "conclusion": "What the last step shows implies the claim.",
-    "network": "The kernel builds the network from the recipe; in float32, rounding stays within what the lemmas allow.",
+    "network": "The kernel builds the network from the recipe, and holds float32 rounding to what the lemmas allow.",
 }
 
 
@@ -48,7 +48,7 @@ def _claim(result: CheckResult, certificate: Certificate) -> Iterator[Block]:
             "domain, and let l and u be the least and the greatest value on B of f, or of any one of its outputs. "
             "Then the interval ", spelled("N^# ( B )"), " that plain interval propagation gives for it satisfies",
         )  # fmt: skip
-        yield say(INCLUSIONS, f", with δ = {decimal(claim.delta)}.")
+        yield say(INCLUSIONS, f", with δ = {decimal(claim.delta)}. The first interval is empty if u − l < 2δ.")
     else:
         yield from (say(f"{text[:1].upper()}{text[1:]}.") for label, text in rows if label == "claim")
     if result.network:
@@ -120,7 +120,9 @@ def _numbers(checked: Checked) -> Iterator[Block]:
 def _banner(result: CheckResult, lemmas: Standings) -> Banner:
     if result:
         return banner(result, f"The kernel checked the certificate, and discharged all {len(lemmas)} of its lemmas.")
-    top = banner(result, f"The claim is not proved, which does not make it false. The check ended at {result.reason}.")
+    if result.verdict == "refuted":
+        return banner(result, f"The claim is false: {result.reason}.")
+    top = banner(result, f"The claim is not proved, which does not make it false. Reason: {result.reason}.")
     stopped = result.checked.lemma if result.checked else None
     return Banner(top.badge, [*top.line, " See Lemma ", link(stopped), "."]) if stopped else top
 
@@ -137,8 +139,8 @@ def of_check(result: CheckResult, pictures: bool = True) -> Document:
     certificate, checked = result.certificate, result.checked
     title = "Proof document" if result else "Proof document: not proved"
     if certificate is None or checked is None:
-        why = say("The check ended before its first stage, so there is no theorem and no argument to show.")
-        return Document(title, [_banner(result, {}), why, _origin(result)])
+        why = say("No certificate reached the kernel, so there is no theorem and no argument to show.")
+        return Document(title, [_banner(result, {}), why, facts(result.rows()), *tables(result)])
     lemmas, several = standings(certificate, checked), len(certificate.proof) > 1
     blocks: list[Block] = [
         _banner(result, lemmas),

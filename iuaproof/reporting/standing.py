@@ -50,17 +50,19 @@ class Standing:
         return tightest.step if tightest else min(self.derivations, default=None)
 
 
-def _margin(condition: Condition, step: int, derivation: Derivation) -> Margin:
-    notes = (note for name, note in derivation.notes.items() if name in condition.inequality.variables)
-    return Margin(
-        condition, step, *condition.sides(derivation.values), condition.holds(derivation.values), "; ".join(notes)
-    )
+def _margin(condition: Condition, step: int, derivation: Derivation, known: dict[object, tuple[Q, Q, bool]]) -> Margin:
+    """`known` saves sympy's time, since the steps of a long proof often share their numbers."""
+    names, values = condition.inequality.variables, derivation.values
+    key = (condition, *(values.get(name) for name in sorted(names)))
+    if key not in known:
+        known[key] = *condition.sides(values), condition.holds(values)
+    return Margin(condition, step, *known[key], "; ".join(x for name, x in derivation.notes.items() if name in names))
 
 
 def standings(certificate: Certificate, checked: Checked) -> dict[Lemma, Standing]:
     """Every lemma that the proof needs, each after its parents."""
     found: dict[Lemma, Standing] = {}
-    known: dict[tuple[object, ...], Margin] = {}  # steps of a long proof often share their numbers
+    known: dict[object, tuple[Q, Q, bool]] = {}
     for index, step in enumerate(certificate.proof):
         reached = index < len(checked.derivations)
         for lemma in closure(step.lemmas()):
@@ -74,8 +76,7 @@ def standings(certificate: Certificate, checked: Checked) -> dict[Lemma, Standin
             elif lemma in checked.discharged:
                 standing.status = "passed"
             for condition in lemma.requires:
-                key = (id(condition), *(derivation.values.get(name) for name in sorted(condition.inequality.variables)))
-                margin = known[key] = known.get(key) or _margin(condition, index, derivation)
+                margin = _margin(condition, index, derivation, known)
                 earlier = standing.margins.get(condition)
                 if margin.tightness < (earlier.tightness if earlier else (True, math.inf, 0)):
                     standing.margins[condition] = margin

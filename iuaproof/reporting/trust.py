@@ -22,7 +22,7 @@ def trusted(certificate: Certificate | None = None) -> list[Block]:
     activation = "" if certificate is None else getattr(certificate.claim, "activation", None)
     items = [*_ALWAYS, "sympy, for the conditions on the numbers"]
     items[-1] += "." if activation is None else ", and for the activation's limits and the sign of its derivative."
-    items += ["lark's parse of each formula.", _INDUCTION]
+    items += ["lark's parse of each formula, and msgspec's of the certificate.", _INDUCTION]
     if certificate is None:
         items += [f"For float32 evaluation with an activation other than ReLU: {_RUNTIME}"]
         items += ["z3's answer that a reduction's formula is unsatisfiable, or a tautology."]
@@ -34,7 +34,7 @@ def trusted(certificate: Certificate | None = None) -> list[Block]:
     return [
         Bullets([[item] for item in items]),
         say(
-            "Nothing else is trusted. The search that writes a certificate is not; mpmath only confirms a result "
-            "afterwards; and this document, with its pictures, only reports on it."
+            "The search that writes a certificate is not trusted. mpmath only confirms a result afterwards, and this "
+            "document, with its pictures, only reports on it."
         ),
     ]

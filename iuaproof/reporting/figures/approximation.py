@@ -1,21 +1,26 @@
 """A network against the function that it approximates."""
 
+from itertools import islice
+
 import numpy as np
 
-from ...api.results import shortened
-from ...confirm.worst import ranges, worst_boxes
+from ...confirm.worst import cost, ranges, worst_boxes
 from ...kernel.evidence import as_interval
+from ...kernel.function import Function
 from ...kernel.interval import Interval, columns
 from ...kernel.network import Network
 from ...kernel.numbers import nearest
 from ...kernel.rule import Goal
+from ...search.bracket import Bracket
 from ...search.defined import single_outputs
 from ...search.floats import network_bounds
 from ..canvas import BLUE, GREY, ORANGE, PALE, legend, panel
 from ..model import Block, Figure, Picture, Table
-from .sections import OUTPUTS, Sampler, Section, drawable, function_of, network_of, section_of
+from .sections import OUTPUTS, Sampler, Section, decimals_for, drawable, function_of, network_of, section_of
 
-_BOXES = 6
+_VARIABLES = 16  # past this, branch and bound on f costs more than a picture is worth
+_BOXES = 3  # from the search
+_SIZES = (0.02, 0.1, 0.4)  # of further boxes, as shares of each side
 
 
 def _curves(line: Section, f: Sampler, net: Sampler | None, delta: float, gap: bool) -> list[Picture]:
@@ -41,18 +46,20 @@ def _curves(line: Section, f: Sampler, net: Sampler | None, delta: float, gap: b
     return pictures
 
 
-def _maps(plane: Section, f: Sampler, net: Sampler | None, delta: float) -> list[Picture]:
-    exact = plane.sample(f)
-    label, scale = ", output 0" * (len(exact) > 1), {"vmin": np.nanmin(exact[0]), "vmax": np.nanmax(exact[0])}
-    pictures = [plane.map(f"f{label}", exact[0], **scale)[0]]
-    if net:
-        budget = min(f.budget, net.budget)
-        found = plane.sample(net, budget)[0]
-        error = drawable((found - plane.sample(f, budget)[0]) / delta)
-        reach = max(1, np.nanmax(np.abs(error)))
-        pictures += [plane.map(f"network N{label}", found, **scale)[0]]
-        pictures += [plane.map(f"(N − f)/δ{label}", error, cmap="PuOr_r", vmin=-reach, vmax=reach)[0]]
-    return pictures
+def _maps(plane: Section, f: Sampler, net: Sampler | None, delta: float, label: str) -> list[Picture]:
+    exact = plane.sample(f)[0]
+    if net is None:
+        return [plane.map(f"f{label}", exact)[0]]
+    budget = min(f.budget, net.budget)
+    found = plane.sample(net, budget)[0]
+    error = drawable((found - plane.sample(f, budget)[0]) / delta)
+    both, reach = np.append(exact, found), max(1, np.nanmax(np.abs(error)))
+    scale = {"vmin": np.nanmin(both), "vmax": np.nanmax(both)}
+    return [
+        plane.map(f"f{label}", exact, **scale)[0],
+        plane.map(f"network N{label}", found, **scale)[0],
+        plane.map(f"(N − f)/δ{label}", error, cmap="PuOr_r", vmin=-reach, vmax=reach)[0],
+    ]
 
 
 def overview(goal: Goal, network: Network | None) -> list[Block]:
@@ -65,14 +72,16 @@ def overview(goal: Goal, network: Network | None) -> list[Block]:
         return [Figure("function", _curves(section, f, net, delta, True), f"{caption}{section.rest}.{some}")]
     lines = [section.along(axis) for axis in wide[: 3 if len(wide) > 2 and outputs == 1 else 1]]
     curves = [picture for line in lines for picture in _curves(line, f, net, delta, False)]
-    places = "; ".join(f"along {line.names[line.free[0]]}{line.rest}" for line in lines)
-    maps = f"Maps of f{', of the network and of its error' * bool(net)}{section.rest}."
-    return [Figure("function", [*_maps(section, f, net, delta), *curves], f"{maps} Then {caption}: {places}.{some}")]
+    along = ", ".join(line.names[line.free[0]] for line in lines)
+    point = section.along().rest if len(lines) > 1 else lines[0].rest
+    text = f"Maps of f{', of the network and of its error' * bool(net)}{section.rest}. Then {caption}, along {along}"
+    text += ", with the other variables" * (len(lines) > 1) + f"{point}.{some}"
+    return [Figure("function", [*_maps(section, f, net, delta, ", output 0" * (outputs > 1)), *curves], text)]
 
 
 def _distinct(boxes: Interval, whole: Interval) -> Interval:
     """The search closes in on a few places, so most of its boxes are near copies."""
-    ends, near = np.vstack([boxes.lo, boxes.hi]), np.tile(whole.hi - whole.lo, (2, 1)) / 500
+    ends, near = np.vstack([boxes.lo, boxes.hi]), np.tile(whole.hi - whole.lo, (2, 1)) / 50
     kept: list[int] = []
     for i in range(ends.shape[1]):
         if not (np.abs(ends[:, kept] - ends[:, [i]]) <= near).all(axis=0).any():
@@ -80,23 +89,51 @@ def _distinct(boxes: Interval, whole: Interval) -> Interval:
     return boxes[:, np.array(kept[:_BOXES])]
 
 
+def _worst_of_each_size(f: Function, network: Network, output: int, whole: Interval, delta: float) -> Interval:
+    """The search ends at points, where a staircase is at its worst; a reader wants to see wide boxes too."""
+    few = len(whole.lo) <= _VARIABLES
+    sizes, count = _SIZES if few else (0, *_SIZES), int(np.clip(min(1e6 / network.size, 4e5 / cost(f)), 1, 40))
+    sides = (whole.hi - whole.lo) * np.repeat(sizes, count)
+    start = whole.lo + (whole.hi - whole.lo - sides) * np.random.default_rng(0).random(sides.shape)
+    boxes = Interval(start, np.minimum(start + sides, whole.hi))
+    bounds, found = network_bounds(network, boxes)[output], ranges(f, boxes, delta / 100, 30 * few).outer
+    errors = np.maximum(found.lo - bounds.lo, bounds.hi - found.hi).reshape(-1, count)
+    return boxes[:, errors.argmax(axis=1) + count * np.arange(len(sizes))]
+
+
+def _candidates(goal: Goal, network: Network, delta: float) -> tuple[int, Interval, Bracket, str]:
+    """An output, its bad boxes followed by the whole domain, f's range on each, and how they were found."""
+    whole, functions = as_interval([goal.box]).in_doubles(), single_outputs(goal.graph)[:OUTPUTS]
+    output, searched, how = 0, [], "The worst of some random boxes at each size"
+    if few := len(goal.box) <= _VARIABLES:
+        found = [worst_boxes(f, goal.box, delta, network, i, 1 / len(functions)) for i, f in enumerate(functions)]
+        output = max(range(len(found)), key=lambda i: found[i].errors[0])
+        searched = [_distinct(found[output].boxes, whole)]
+        how = f"The worst of {found[output].tried:,} boxes that a search tried, often single points; the worst of some"
+        how += " wider random boxes"
+    boxes = columns([*searched, _worst_of_each_size(functions[output], network, output, whole, delta), whole])
+    return output, boxes, ranges(functions[output], boxes, delta / 1e4, 500 * few), how
+
+
 def _box_text(names: tuple[str, ...], box: Interval) -> str:
     sides = (
         f"{name}={a:.5g}" + f":{b:.5g}" * (a < b)
         for name, a, b in zip(names, box.lo.tolist(), box.hi.tolist(), strict=True)
     )
-    return shortened(", ".join(sides), 70)
+    return ", ".join(islice(sides, 4)) + ", …" * (len(names) > 4)
 
 
 def worst(goal: Goal, network: Network) -> list[Block]:
-    delta, whole = float(drawable(nearest(goal.delta))), as_interval([goal.box]).in_doubles()
-    functions = single_outputs(goal.graph)[:OUTPUTS]
-    searches = [worst_boxes(f, goal.box, delta, network, i, 0.5 / len(functions)) for i, f in enumerate(functions)]
-    output = max(range(len(functions)), key=lambda i: searches[i].errors[0])
-    boxes = columns([_distinct(searches[output].boxes, whole), whole])
-    bounds, found = network_bounds(network, boxes)[output], ranges(functions[output], boxes, delta / 1000, 2000).inner
-    low, high, lower, upper = map(drawable, (found.lo, found.hi, bounds.lo, bounds.hi))
-    labels, x = [*map(str, range(1, len(low))), "all"], np.arange(len(low))
+    delta = float(drawable(nearest(goal.delta)))
+    output, boxes, found, how = _candidates(goal, network, delta)
+    # Against a range that is not pinned down, a sound network would seem to be off.
+    known = np.maximum(found.inner.lo - found.outer.lo, found.outer.hi - found.inner.hi) <= delta / 100
+    if not known.any():
+        raise ValueError("the range of f was not found on any box")
+    boxes, inner, x = boxes[:, known], found.inner[known], np.arange(known.sum())
+    bounds = network_bounds(network, boxes)[output]
+    low, high, lower, upper = map(drawable, (inner.lo, inner.hi, bounds.lo, bounds.hi))
+    labels = [*map(str, x[:-1] + 1), "all" if known[-1] else str(len(x))]
 
     first, axes = panel("The network's bounds beside f's range on each box", "box")
     axes.bar(x, high - low + 2 * delta, 0.7, drawable(low - delta), color=PALE, label="f ± δ")
@@ -116,19 +153,20 @@ def worst(goal: Goal, network: Network) -> list[Block]:
         plot.set_xticks(x, labels)
         legend(plot)
 
-    digits = int(np.clip(np.nan_to_num(np.log10(np.nanmax(np.abs([low, high])) / delta)) + 4, 4, 16))
+    decimals = decimals_for(delta)
+    digits = f"z.{decimals}f" if 0 <= decimals <= 12 else ".5e"
     rows = [
         (
             label,
             "the domain" if label == "all" else _box_text(goal.names, boxes[:, i]),
-            *(f"[{a[i]:.{digits}g}, {b[i]:.{digits}g}]" for a, b in ((low, high), (lower, upper))),
+            *(f"[{a[i]:{digits}}, {b[i]:{digits}}]" for a, b in ((low, high), (lower, upper))),
             f"{max(abs(lower[i] - low[i]), abs(upper[i] - high[i])) / delta:.3f}",
         )
         for i, label in enumerate(labels)
     ]
     caption = (
-        f"The worst boxes among {searches[output].tried:,} that a search tried"
-        f"{f' for output {output}' * (len(goal.graph.outputs) > 1)}, and the whole domain. Many are single points. "
+        f"{how}{'; and the whole domain' * bool(known[-1])}. "
+        f"{f'They are for output {output}. ' * (len(goal.graph.outputs) > 1)}"
         "The claim is that the network's bounds stay in the shaded band."
     )
     return [

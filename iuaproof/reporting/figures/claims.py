@@ -83,7 +83,8 @@ def classifier(claim: Robust, network: Network) -> list[Block]:
     axes.axhline(threshold, color=GREY, ls="--")
     legend(axes)
     caption = (
-        f"{len(shown):,} of the {len(claim.labels):,} points, over the network's {'classes' if flat else 'outputs'}{section.rest}."
+        f"{len(shown):,} of the {len(claim.labels):,} points, "
+        + f"over the network's {'classes' if flat else 'outputs'}{section.rest}."
         + " The points are projected onto this section, so some may lie over another class." * bool(section.rest)
         + " Then the bounds that decide each ball, which must stay on their sides of the dashed threshold."
     )

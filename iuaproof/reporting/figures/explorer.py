@@ -1,6 +1,7 @@
 """The data behind the box that a reader drags."""
 
 import math
+from typing import Any
 
 from ...kernel.function import Function
 from ...kernel.interval import doubles
@@ -8,7 +9,7 @@ from ...kernel.network import Network
 from ...kernel.numbers import Q, nearest
 from ...kernel.rule import Axis, Goal
 from ..model import Block, Explorer
-from .sections import drawable
+from .sections import decimals_for, drawable
 
 # Past these a page would be slow, or its size would follow the network's.
 NUMBERS = 50_000  # weights and biases
@@ -20,8 +21,8 @@ def _function(f: Function) -> dict[str, object]:
     return {"nodes": [(node.op, node.args, _listed(node.numbers)) for node in f.nodes], "outputs": f.outputs}
 
 
-def _listed(numbers: object) -> list[float]:
-    found: list[float] = doubles(numbers).tolist()  # type: ignore[arg-type]
+def _listed(numbers: Any) -> list[float]:
+    found: list[float] = doubles(numbers).tolist()
     if not all(map(math.isfinite, found)):
         raise OverflowError("a number is beyond the range of doubles")
     return found
@@ -63,6 +64,6 @@ def explorer(goal: Goal, network: Network) -> list[Block]:
         "f": _function(f),
         "network": {"layers": layers, "outputs": network.outputs},
         "delta": delta,
-        "decimals": 3 - math.floor(math.log10(delta)),
+        "decimals": decimals_for(delta),
     }
     return [Explorer(data)]

@@ -67,6 +67,7 @@ def _cells(section: Section, tiling: Tiling) -> tuple[Picture, Axes]:
         y = middle[:, None] + slopes[:, list(section.free)] * (x - section.anchor[section.free[0]])
         y = drawable(y + errors[:, None] * [-1, -1, 1, 1])
         shapes = PolyCollection(list(np.stack([x, y], axis=-1)), facecolor=PALE, edgecolor=BLUE, linewidth=0.7)
+        axes.plot(x[:, 0], (y[:, 0] + y[:, 3]) / 2, "|", color="#1b1f24", ms=7, mew=0.6, rasterized=len(cells) > 100)
         axes.set_title("cells: each model ± its error")
     shapes.set_rasterized(len(cells) > 100)
     axes.add_collection(shapes)
@@ -84,8 +85,13 @@ def _grid(section: Section, axes: Axes, step: Grid) -> str:
         return f"{text}, too fine to draw."
     for line, axis, h, count in zip((axes.axvline, axes.axhline), section.free, spacings, counts, strict=False):
         for i in range(int(count) + 1):
-            line(section.sides[axis, 0] + i * h, color=ORANGE, lw=0.4, ls=":")
-    return f"{text} (dotted lines)."
+            line(
+                section.sides[axis, 0] + i * h,
+                color=ORANGE,
+                lw=min(0.4, (24 / len(counts) ** 2) / max(1, *counts)),
+                alpha=0.7,
+            )
+    return f"{text} (thin lines)."
 
 
 def slices_and_cells(step: Grid | Tree, context: Context) -> list[Block]:

@@ -1,5 +1,6 @@
 """Lines and planes through a domain, and the plots that most figures start from."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -33,6 +34,11 @@ def drawable(numbers: Any) -> Array:
     if (np.abs(found) > 1e300).any() or np.isnan(found).all():
         raise ValueError("the values are undefined, or too large to plot")
     return found
+
+
+def decimals_for(delta: float) -> int:
+    """Enough to show a thousandth of δ."""
+    return 3 - math.floor(math.log10(delta))
 
 
 def function_of(goal: Goal) -> Sampler:
@@ -73,7 +79,7 @@ class Section:
     def rest(self) -> str:
         """Where the other variables are, as a phrase for a caption."""
         fixed = [f"{name} = {self.anchor[j]:.4g}" for j, name in enumerate(self.names) if j not in self.free]
-        return f" at {', '.join(fixed[:4])}{', …' * (len(fixed) > 4)}" if fixed else ""
+        return f" at {', '.join(fixed[:4])}{' and so on' * (len(fixed) > 4)}" if fixed else ""
 
     def panel(self, alt: str, y: str = "") -> tuple[Picture, Axes]:
         picture, axes = panel(alt, *[*(shortened(self.names[axis], 30) for axis in self.free), y][:2])
@@ -100,7 +106,8 @@ def section_of(domain: tuple[Axis, ...], sampler: Sampler | None = None, anchor:
     # Off the centre, where a symmetric function is often flat.
     middle = sides @ [0.375, 0.625] if anchor is None else anchor
     section = Section(tuple(axis.name for axis in domain), sides, middle, ())
-    wide = np.flatnonzero(sides[:, 0] < sides[:, 1]).tolist()[:24] or [0]
+    wide = np.flatnonzero(sides[:, 0] < sides[:, 1]).tolist() or [0]
+    wide = wide[:: math.ceil(len(wide) / 24)]
     if len(wide) > 2 and sampler:
         wide.sort(key=lambda axis: -np.nan_to_num(np.ptp(section.along(axis).sample(sampler, 9), axis=1)).max())
     return section.along(*sorted(wide[:2])), wide

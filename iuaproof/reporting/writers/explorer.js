@@ -36,7 +36,7 @@
     for (let x = 0; x < width; x += size) {
       for (let y = 0; y < height; y += size) {
         const shade = level(sample((x + size / 2) / width, 1 - (y + size / 2) / height), 0);
-        pen.fillStyle = `hsl(210 70% ${97 - 67 * shade}%)`;
+        pen.fillStyle = `hsl(210 70% ${98 - 53 * shade}%)`;
         pen.fillRect(x, y, size, size);
       }
     }

@@ -9,9 +9,28 @@ from importlib.resources import files
 from ..canvas import image
 from ..layout import HEIGHT, lay_out
 from ..model import (
-    LOOKS, Badge, Banner, Block, Bullets, Code, Document, Explorer, Facts, Figure, Graph, Heading, Inline, Line, Link,
-    Math, Paragraph, Picture, Table, Token, visible,
-)  # fmt: skip
+    LOOKS,
+    Badge,
+    Banner,
+    Block,
+    Bullets,
+    Code,
+    Document,
+    Explorer,
+    Facts,
+    Figure,
+    Graph,
+    Heading,
+    Inline,
+    Line,
+    Link,
+    Math,
+    Paragraph,
+    Picture,
+    Table,
+    Token,
+    visible,
+)
 from . import Written
 
 
@@ -77,10 +96,12 @@ def _graph(graph: Graph) -> str:
         path = f"M{start}C{' '.join(rest)}m-3,-5l3,5l3,-5"
         shapes.append(f'<path data-parent="{parent}" data-child="{child}" d="{path}"/>')
     for node, (x, y), width in zip(graph.nodes, layout.centres, layout.widths, strict=True):
+        top = y + 11 - 7 * len(node.lines)
+        label = (f'<text x="{x:.0f}" y="{top + 14 * i:.0f}">{_text(line)}</text>' for i, line in enumerate(node.lines))
         shapes.append(
             f'<a class="node {node.status}" href="#{node.anchor}">'
             f'<rect x="{x - width / 2:.0f}" y="{y - HEIGHT / 2:.0f}" width="{width:.0f}" height="{HEIGHT}" rx="5"/>'
-            f'<text x="{x:.0f}" y="{y + 4:.0f}">{LOOKS[node.status].mark} {_text(node.label)}</text></a>'
+            f"{''.join(label)}</a>"
         )
     options = "".join(f'<option value="{i}">{_text(node.label)}</option>' for i, node in enumerate(graph.nodes))
     return (

@@ -2,9 +2,25 @@
 
 from ..canvas import drawn, image
 from ..model import (
-    LOOKS, Badge, Banner, Block, Bullets, Code, Document, Facts, Figure, Graph, Heading, Inline, Line, Link, Math,
-    Paragraph, Picture, Table,
-)  # fmt: skip
+    LOOKS,
+    Badge,
+    Banner,
+    Block,
+    Bullets,
+    Code,
+    Document,
+    Facts,
+    Figure,
+    Graph,
+    Heading,
+    Inline,
+    Line,
+    Link,
+    Math,
+    Paragraph,
+    Picture,
+    Table,
+)
 from . import Written
 from .tex import formula, text
 
@@ -45,7 +61,8 @@ def _table(table: Table) -> str:
     columns = "".join(f"P{{{share - 0.001:.3f}}}" for share in table.shares)
     head = " & ".join(rf"\textbf{{{text(cell)}}}" for cell in table.header)
     rows = "".join(" & ".join(map(_inline, row)) + " \\\\\n" for row in table.rows)
-    return f"{{\\small\\begin{{longtable}}{{{columns}}}\n\\toprule {head} \\\\ \\midrule\\endhead\n{rows}\\bottomrule\n\\end{{longtable}}}}"
+    table = f"\\toprule {head} \\\\ \\midrule\\endhead\n{rows}\\bottomrule"
+    return f"{{\\small\\begin{{longtable}}{{{columns}}}\n{table}\n\\end{{longtable}}}}"
 
 
 def write(document: Document, folder: str) -> Written:

@@ -5,9 +5,25 @@ from collections.abc import Iterable
 
 from ..canvas import drawn, image
 from ..model import (
-    Badge, Banner, Block, Bullets, Code, Document, Facts, Figure, Graph, Heading, Inline, Line, Link, Math, Paragraph,
-    Picture, Table, visible,
-)  # fmt: skip
+    Badge,
+    Banner,
+    Block,
+    Bullets,
+    Code,
+    Document,
+    Facts,
+    Figure,
+    Graph,
+    Heading,
+    Inline,
+    Line,
+    Link,
+    Math,
+    Paragraph,
+    Picture,
+    Table,
+    visible,
+)
 from . import Written
 from .tex import formula
 

@@ -8,9 +8,27 @@ import typst
 
 from ..canvas import drawn, image
 from ..model import (
-    LOOKS, Badge, Banner, Block, Bullets, Code, Document, Facts, Figure, Graph, Heading, Inline, Line, Link, Math,
-    Paragraph, Picture, Table, Token, visible,
-)  # fmt: skip
+    LOOKS,
+    Badge,
+    Banner,
+    Block,
+    Bullets,
+    Code,
+    Document,
+    Facts,
+    Figure,
+    Graph,
+    Heading,
+    Inline,
+    Line,
+    Link,
+    Math,
+    Paragraph,
+    Picture,
+    Table,
+    Token,
+    visible,
+)
 from . import Written
 
 _PREAMBLE = """#set page(paper: "a4", margin: 22mm, numbering: "1")
