@@ -125,3 +125,15 @@ def assert_rejected(document, reason):
     result = check_document(document)
     assert result.verdict == "rejected", result
     assert reason in result.reason, result.reason
+
+
+def random_formula(rng, names, depth):
+    """A formula that is defined everywhere and stays moderate, with constants that are doubles."""
+    if depth == 0:
+        return f"({rng.choice([1, 1, -1, 0.5, 1.5])}*{rng.choice(names)}+{rng.choice([0, 0.25, -1])})"
+    shape = rng.choice(
+        ["(A+B)", "(A-B)", "(A*B)", "(A*B)", "(A/(2+B^2))", "max(A,B)", "min(A,B)", "(A^2/2)", "sqrt(abs(A)+0.125)"]
+        + ["log(1+A^2)", "exp(-abs(A))", "asin(sin(A)/2)", "tan(tanh(A))", "cosh(sin(A))", "sinh(cos(A))"]
+        + [f"{name}(A)" for name in ("sin", "cos", "atan", "erf", "abs", *ACTIVATIONS)]
+    )
+    return "".join(random_formula(rng, names, depth - 1) if c in "AB" else c for c in shape)

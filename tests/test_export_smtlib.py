@@ -23,8 +23,6 @@ def answer(lemma):
 
 @pytest.mark.parametrize("lemma", LIBRARY, ids=lambda lemma: lemma.name)
 def test_cvc5_proves_every_lemma(lemma):
-    if lemma.name == "clamp(rung)":
-        pytest.xfail("cvc5 does not finish on this lemma as it is stated")
     assert cvc5(script(lemma)) == "unsat"
 
 

@@ -104,7 +104,7 @@ class _Reader:
         graph, start = self.graph, tree.meta.start_pos
         parts: list[Any] = tree.children
         graph.spend(1)
-        if depth > 3 * limits.NESTING:  # a bracket is up to three levels of the tree
+        if depth > 4 * limits.NESTING:  # a bracket is about four levels of the tree
             self.fail(start, f"it is nested more than {limits.NESTING} deep")
         if tree.data == "series":
             return self.series(parts, depth + 1)

@@ -24,7 +24,10 @@ apart = (X.hi <= a - epsilon) | (X.lo >= b + epsilon)
 def _edges(name: str, purpose: str, where: list[Term], rise_on: bool, fall_on: bool) -> Lemma:
     step = Steps()
     rise, fall = gadgets.edges(step, Span(x, x), a, b, epsilon)
-    state = [on(signal) if is_on else off(signal) for signal, is_on in ((rise, rise_on), (fall, fall_on))]
+    state = [
+        signal.within(1 - theta, 1) if is_on else signal.within(0, theta)
+        for signal, is_on in ((rise, rise_on), (fall, fall_on))
+    ]
     requires = [EPSILON] if rise_on == fall_on else []
     return Lemma(name, purpose, every(*state), where, requires, step.facts[::2])
 
@@ -41,7 +44,7 @@ INDICATOR_BOUNDED = Lemma(
 INDICATOR_APART = Lemma(
     "4.8(2)",
     "On an interval at least ε away from the side, the indicator is within θ of 0.",
-    uses=[*_step.facts, *(lemma.at(x=end) for lemma in (BEFORE, AFTER) for end in (X.lo, X.hi))],
+    uses=[lemma.at(x=end) for lemma in (BEFORE, AFTER) for end in (X.lo, X.hi)],
     given=[a <= b, X.ordered, apart],
     shows=_indicator.within(-theta, theta),
 )

@@ -118,6 +118,17 @@ def _clamp(value: Operand, start: Operand, end: Operand) -> Term:
     return minimum(maximum(value, start), end)
 
 
+def _stretch() -> Lemma:
+    u, d, v, drift = variables("u d v p")
+    return Lemma(
+        "clamp(stretch)",
+        "Stretched to the width w, a ramp is near the clamp to [0, w].",
+        requires=[Condition("the ramp is within κ of a clamp", ripple <= kappa)],
+        given=[w > 0, (w * u).equals(d), abs(drift) * w <= gamma, abs(v - _clamp(u + drift, 0, 1)) <= ripple],
+        shows=abs(w * v - _clamp(d, 0, w)) <= kappa * w + gamma,
+    )
+
+
 def _rung() -> Lemma:
     ramp, drift = function("ramp"), variables("p")[0]
     arguments: list[Term] = []
@@ -126,18 +137,18 @@ def _rung() -> Lemma:
         arguments.append(argument.lo)
         return Span(ramp(argument.lo), ramp(argument.hi))
 
-    ladder = gadgets.rung(Span(r, r), drifted, Span(x, x), c, hi).lo
+    ladder = gadgets.rung(Span(r, r), drifted, Span(x, x), c, c + w).lo
     return Lemma(
         "clamp(rung)",
         "Clamps to adjacent intervals add up to the clamp to their union. Each adds κ times its width to the "
         "error, and γ for rounding that moves its argument.",
-        requires=[Condition("the ramp is within κ of a clamp", ripple <= kappa)],
+        uses=[_stretch().at(u=arguments[0], d=x - c, v=ramp(arguments[0]))],
         defines=[
-            abs(drift) * (hi - c) <= gamma,
+            abs(drift) * w <= gamma,
             abs(ramp(arguments[0]) - _clamp(arguments[0] + drift, 0, 1)) <= ripple,
         ],
-        given=[lo <= c, c < hi, abs(r - (_clamp(x, lo, c) - lo)) <= R],
-        shows=abs(ladder - (_clamp(x, lo, hi) - lo)) <= R + kappa * (hi - c) + gamma,
+        given=[w > 0, lo <= c, abs(r - (_clamp(x, lo, c) - lo)) <= R],
+        shows=abs(ladder - (_clamp(x, lo, c + w) - lo)) <= R + kappa * w + gamma,
     )
 
 

@@ -1,0 +1,73 @@
+import math
+
+import numpy as np
+import pytest
+from support import ACTIVATIONS, activation_function
+
+from iuaproof.kernel.activation import squashable
+from iuaproof.kernel.errors import Invalid
+from iuaproof.kernel.interval import point
+from iuaproof.kernel.numbers import Q
+from iuaproof.kernel.squash import Squash, exactly
+
+
+@pytest.mark.parametrize(
+    ("name", "left", "right"),
+    [
+        ("sigmoid", 0, 1), ("tanh", -1, 1), ("softsign", -1, 1), ("relu", 0, None), ("elu", -1, None),
+        ("softplus", 0, None), ("smoothrelu", 0, None), ("smoothrelu:1/2", 0, None), ("erf(x)", -1, 1),
+        ("min(max(x,-1),6)", -1, 6), ("x/(1+abs(x))", -1, 1), ("relu(2*x+1)-relu(2*x-2)", 0, 3), ("2*relu(x)^2-3", -3, None),
+    ],
+)  # fmt: skip
+def test_limits_are_found(name, left, right):
+    activation = squashable(name)
+    assert activation.left == (left, left)
+    assert activation.right == (None if right is None else (right, right))
+
+
+def test_irrational_limits_are_enclosed():
+    activation = squashable("atan(x)+pi")
+    for (lo, hi), value in ((activation.left, math.pi / 2), (activation.right, 3 * math.pi / 2)):
+        assert Q(1, 10**45) < hi - lo < Q(1, 10**38)
+        assert float(lo) == pytest.approx(value)
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [
+        ("x*sigmoid(x)", "non-decreasing"), ("sin(x)", "non-decreasing"), ("-tanh(x)", "non-decreasing"),
+        ("abs(x)", "non-decreasing between -oo and 0"), ("relu(x)-2*relu(x-1)+2*relu(x-2)", "non-decreasing between 1 and 2"),
+        ("relu(x)-2*relu(x-1)", "non-decreasing between 1 and oo"), ("x", "no finite limit"),
+        ("max(x,x/100)", "no finite limit"), ("3", "is not above its limit"), ("tan(x)", "defined on the whole line"),
+        ("atan(1/x)", "defined on the whole line"), ("sqrt(x)", "defined on the whole line"),
+        ("relu(exp(x)-2)", "cannot tell where"), ("table(x,0,0,1,1)", "cannot use table"), ("x;x", "one formula"),
+        ("sum(tanh(x+i),i=1..20)", "at most 40"), ("smoothrelu:0", "must be positive"), ("sigmoid:2", "not expected"),
+    ],
+)  # fmt: skip
+def test_what_is_not_shown_squashable_is_refused(name, reason):
+    with pytest.raises(Invalid, match=reason):
+        squashable(name)
+
+
+@pytest.mark.parametrize("height", [1, 64])
+@pytest.mark.parametrize("name", [*ACTIVATIONS, "smoothrelu:3"])
+def test_squash_holds_its_values_and_the_stated_rounding(name, height):
+    t, activation, z = activation_function(name), squashable(name), np.array([-1e9, -70, -3, -0.5, 0, 0.25, 4, 1e9])
+    error = 2.0**-22 + (name != "relu") * 2.0**-20
+
+    def pushed(sign):
+        def noisy(y, sign):
+            return y + sign * error * (height + np.abs(y))
+
+        return noisy(t(z), sign) if activation.right else noisy(t(height - noisy(t(-z), -sign)), sign)
+
+    for float32, (lo, hi) in ((False, (pushed(0), pushed(0))), (True, (pushed(-1), pushed(1)))):
+        squash = Squash(activation, float32, Q(height))
+        found = squash.at(point(z))
+        np.testing.assert_allclose([found.lo, found.hi], [lo, hi], rtol=0, atol=1e-11)
+        np.testing.assert_allclose(list(map(float, squash.extremes())), [lo[0], hi[-1]], rtol=0, atol=2e-9)
+
+
+def test_relu_saturates_exactly():
+    found = Squash(squashable("relu"), False).at(point(exactly(Q(-1), Q(1))))
+    assert (*found.lo, *found.hi) == (0, 1, 0, 1)

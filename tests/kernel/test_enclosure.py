@@ -1,0 +1,181 @@
+"""Enclosures against MPFR, which rounds correctly."""
+
+import random
+
+import gmpy2
+import numpy as np
+import pytest
+from gmpy2 import mpfr
+from support import random_formula
+
+from iuaproof.kernel.elementary import ELEMENTARY, with_arb
+from iuaproof.kernel.enclosure import deviation
+from iuaproof.kernel.errors import Undecided
+from iuaproof.kernel.formula import parse
+from iuaproof.kernel.image import DEFINED, image
+from iuaproof.kernel.interval import Interval
+from iuaproof.kernel.numbers import Q
+
+
+def table(x, *numbers):
+    knots, values = numbers[::2], numbers[1::2]
+    x = min(max(x, knots[0]), knots[-1])
+    i = max(1, next(i for i, knot in enumerate(knots) if x <= knot))
+    return values[i - 1] + (values[i] - values[i - 1]) * (mpfr(x) - knots[i - 1]) / (knots[i] - knots[i - 1])
+
+
+MPFR = {name: getattr(gmpy2, name) for name in ELEMENTARY if hasattr(gmpy2, name)} | {
+    "table": table,
+    "sigmoid": lambda z: 1 / (1 + gmpy2.exp(-z)),
+    "softsign": lambda z: z / (1 + abs(mpfr(z))),
+    "relu": lambda z: max(z, 0),
+    "elu": lambda z: z if z > 0 else gmpy2.expm1(z),
+    "softplus": lambda z: gmpy2.log1p(gmpy2.exp(z)),
+    "smoothrelu": lambda z: z - gmpy2.log1p(z) if z > 0 else 0,
+}
+
+
+@pytest.fixture(autouse=True)
+def precision():
+    with gmpy2.context(precision=200):
+        yield
+
+
+def true_values(formula, names, points):
+    """Constants in these formulas are doubles or quotients of `one`, so that Python does not round them."""
+    code = compile(formula.replace("^", "**"), "<formula>", "eval")
+    known = MPFR | {"pi": gmpy2.const_pi(), "one": mpfr(1)}
+    return [eval(code, known | dict(zip(names, map(mpfr, at), strict=True))) for at in points.T.tolist()]
+
+
+def assert_encloses(formula, names, boxes, rng, slopes=None, samples=9):
+    """Returns, per box, the enclosure's width and the sampled width of f − slopes·x."""
+    function = parse(f"one=1; {formula}", names)
+    slopes = np.zeros(boxes.lo.shape) if slopes is None else slopes
+    found, plain = deviation(function, boxes, slopes), image(function, boxes)
+    band, widths = found.band, []
+    for i in np.flatnonzero(~found.pole):
+        lo, hi = boxes.lo[:, i : i + 1], boxes.hi[:, i : i + 1]
+        shares = np.array([rng.permutation(np.linspace(0, 1, samples)) for _ in names])
+        points = np.clip(lo + shares * (hi - lo), lo, hi)
+        values = true_values(formula, names, points)
+        rest = [v - sum(mpfr(w) * x for w, x in zip(slopes[:, i].tolist(), at, strict=True)) for v, at in zip(values, points.T.tolist(), strict=True)]  # fmt: skip
+        assert float(band.range.lo[i]) <= min(rest), (formula, lo, hi)
+        assert max(rest) <= float(band.range.hi[i]), (formula, lo, hi)
+        assert plain.pole[i] or float(plain.values.lo[0, i]) <= min(values) <= max(values) <= float(
+            plain.values.hi[0, i]
+        )
+        widths.append((band.range.hi[i] - band.range.lo[i], float(max(rest) - min(rest))))
+    return np.array(widths).T
+
+
+CASES = {f"{name}(x)": (-4, 4) for name in ELEMENTARY} | {
+    "log(x)": (0.05, 4), "sqrt(x)": (0, 4), "asin(x)": (-1, 1), "acos(x)": (-1, 1), "tan(x)": (-1.5, 1.5),
+    "sin(x)": (-9, 9), "cos(x)": (-9, 9), "x^2": (-3, 3), "x^3": (-3, 3), "x^6": (-2, 2), "1/x": (-4, -0.1),
+    "x^-2": (0.1, 4), "x^(one/3)": (0, 4), "x^2.5": (0, 4), "x^-0.5": (0.1, 4), "max(x, 1-x/2)": (-3, 3),
+    "table(x, -2,1, -1,3, 0.5,-2, 1,0, 3,1)": (-4, 4), "(x+1)*(2-x)": (-3, 3), "pi*x*sin(x)*exp(x)": (-2, 2),
+}  # fmt: skip
+
+
+def chords(formula, boxes):
+    lo, hi = (np.array(true_values(formula, ("x",), end), float) for end in (boxes.lo, boxes.hi))
+    return (hi - lo) / (boxes.hi - boxes.lo)
+
+
+@pytest.mark.parametrize("formula", CASES)
+def test_each_operation_is_enclosed(formula):
+    rng, (lo, hi) = np.random.default_rng(1), CASES[formula]
+    centre, radius = rng.uniform(lo, hi, (1, 60)), (hi - lo) * 10 ** rng.uniform(-3, -0.2, 60)
+    boxes = Interval(np.clip(centre - radius, lo, hi), np.clip(centre + radius, lo, hi))
+    found, true = assert_encloses(formula, ("x",), boxes, rng, samples=33)
+    if "*" not in formula:
+        assert (found <= 1.3 * true + 1e-12).all()
+    assert_encloses(formula, ("x",), boxes, rng, chords(formula, boxes))
+    assert_encloses(formula, ("x",), Interval(centre, centre), rng, samples=2)
+
+
+@pytest.mark.parametrize("formula", CASES)
+def test_the_error_about_a_chord_is_tight_on_small_boxes(formula):
+    rng, (lo, hi) = np.random.default_rng(2), CASES[formula]
+    ends = lo + (hi - lo) * np.linspace(0.1, 0.9, 40)[None]
+    boxes = Interval(ends - 0.004 * (hi - lo), ends + 0.005 * (hi - lo))
+    found, true = assert_encloses(formula, ("x",), boxes, rng, chords(formula, boxes), 17)
+    loose = any(word in formula for word in ("erf", "soft", "asin", "acos", "*"))  # their curvature is only bounded
+    assert found.sum() <= (4 if loose else 1.3) * true.sum() + 1e-10
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_random_formulas_are_enclosed(seed):
+    rng, names = np.random.default_rng(seed), ("x", "y", "z")
+    centre, radius = rng.uniform(-2, 2, (3, 12)), 10 ** rng.uniform(-9, 0.3, 12) * rng.integers(0, 3, (3, 12))
+    formula = random_formula(random.Random(seed), names, 4)
+    widths = assert_encloses(formula, names, Interval(centre - radius, centre + radius), rng, rng.normal(size=(3, 12)))
+    assert widths.size
+
+
+@pytest.mark.parametrize(
+    "formula",
+    ["(x+1e15)-y*1e15", "x*one/3*3e9-y*1e9", "(x+1e8)*(y-1e8)", "sin(1e10*x)-sin(1e10*y)", "exp(x+30)-exp(y+30)"],
+)
+def test_rounding_is_covered_where_terms_cancel(formula):
+    rng = np.random.default_rng(0)
+    at = np.repeat(1 + rng.random((1, 50)) * 1e-9, 2, axis=0)
+    assert_encloses(formula, ("x", "y"), Interval(at, np.nextafter(at, 2)), rng, np.full((2, 50), 1e7 / 3), 2)
+
+
+def test_values_that_mpmath_misses():
+    for name, x in (("exp", -(2.0**-51)), ("exp", -10.417425026949761), ("log", 9.351123257650444)):
+        found = with_arb(ELEMENTARY[name], np.array([x]))
+        assert found.lo.item() < MPFR[name](mpfr(x)) < found.hi.item()
+
+
+def rationals(lo, hi):
+    return Interval(np.array([[Q(lo)]], object), np.array([[Q(hi)]], object))
+
+
+@pytest.mark.parametrize(
+    ("formula", "lo", "hi", "fault"),
+    [
+        ("sqrt(x)", "0", "1", None), ("sqrt(x)", "-1/1000", "1", "closed"), ("x^1.5", "0", "1", None),
+        ("x^1.5", "-1", "1", "closed"), ("x^-0.5", "0", "1", "pole"), ("log(x)", "0", "1", "pole"),
+        ("log(x)", "-2", "-1", "pole"), ("log(x)", "1/9", "1", None), ("1/x", "-1", "0", "pole"), ("1/x", "0", "1", "pole"),
+        ("1/x", "-1", "-1/9", None), ("x/x", "-1", "1", "pole"), ("0*log(x)", "-1", "1", "pole"), ("x^0", "-1", "1", None),
+        ("(x-x)^(-2)", "1", "2", "pole"), ("1/0", "0", "1", "pole"), ("asin(x)", "-1", "1", None),
+        ("asin(x)", "-1001/1000", "0", "closed"), ("acos(x)", "0", "1001/1000", "closed"), ("tan(x)", "0", "2", "pole"),
+        ("tan(x)", "-2", "-1", "pole"), ("tan(x)", "2", "47/10", None), ("tan(x)", "-157/100", "157/100", None),
+        ("sqrt(x)+1/x", "-1", "1", "pole"), ("sin(1/x)", "-1", "1", "pole"),
+    ],
+)  # fmt: skip
+@pytest.mark.parametrize("in_rationals", [False, True])
+def test_domains(formula, lo, hi, fault, in_rationals):
+    box = rationals(lo, hi) if in_rationals else rationals(lo, hi).in_doubles()
+    function = parse(formula, ("x",))
+    for found in [image(function, box)] + ([] if in_rationals else [deviation(function, box, np.zeros((1, 1)))]):
+        assert (found.doubt[0] != DEFINED, found.pole[0]) == (fault is not None, fault == "pole")
+
+
+def test_doubt_names_the_first_node():
+    function = parse("log(sqrt(x)-5)", ("x",))
+    assert function.nodes[image(function, rationals(-1, 1)).doubt[0]].label == "sqrt(x)"
+
+
+@pytest.mark.parametrize(
+    ("formula", "lo", "hi"),
+    [("sqrt(1-x^2)", "-1", "1"), ("sqrt(x-0.1)", "1/10", "1"), ("sqrt(log(x))", "1", "2"), ("sqrt(1-cos(x))", "0", "1"),
+     ("sqrt(exp(x)-1)", "0", "1"), ("sqrt(sin(x))", "0", "3"), ("sqrt(table(x,0,0,1,1))", "0", "1"),
+     ("asin(table(x,0,0,1,1))", "0", "1"), ("sqrt(x*pi)", "0", "1"), ("sqrt(max(x,0))", "-1", "1")],
+)  # fmt: skip
+def test_rationals_reach_the_edge_of_a_domain(formula, lo, hi):
+    assert image(parse(formula, ("x",)), rationals(lo, hi)).doubt[0] == DEFINED
+
+
+def test_overflow_does_not_poison_what_is_bounded():
+    box = Interval(np.array([[800.0]]), np.array([[801.0]]))
+    for formula, value in (("exp(x)-exp(x)+5", 5), ("1/(1+exp(x))", 0), ("tanh(exp(x))", 1)):
+        found = deviation(parse(formula, ("x",)), box, np.zeros((1, 1))).band.range
+        assert value - 1e-9 < found.lo[0] <= value <= found.hi[0] < value + 1e-9
+
+
+def test_knots_that_doubles_cannot_tell_apart_are_refused():
+    with pytest.raises(Undecided, match="too close"):
+        image(parse("table(x, 1,0, 1.00000000000000000001,1)", ("x",)), rationals(0, 2))

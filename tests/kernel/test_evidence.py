@@ -1,0 +1,163 @@
+import numpy as np
+import pytest
+
+from iuaproof.kernel import limits, tasks
+from iuaproof.kernel.errors import LostWork, Rejected
+from iuaproof.kernel.evidence import Cell, Cut, Evidence, Tiling, as_interval, batches, refine
+from iuaproof.kernel.formula import parse
+from iuaproof.kernel.numbers import Q
+
+HAIR = Q(1, 10**9)
+
+
+def box(*ends):
+    return tuple((Q(lo), Q(hi)) for lo, hi in zip(ends[::2], ends[1::2], strict=True))
+
+
+def cell(*numbers):
+    return Cell(tuple(map(Q, numbers[:-2])), Q(numbers[-2]), Q(numbers[-1]))
+
+
+def prove(formula, domain, tree, refinement, widening=0):
+    tiling = Tiling(Evidence((Q(widening),) * len(domain), tree, refinement), domain)
+    tiling.prove(parse(formula, ("x", "y")[: len(domain)]))
+    return tiling
+
+
+# x² is within 1/8 of x − 1/8 on [0, 1], and of 3x − 17/8 on [1, 2].
+FIRST, SECOND = cell(1, "-1/8", Q(1, 8) + HAIR), cell(3, "-17/8", Q(1, 8) + HAIR)
+PARABOLA = [Cut(0, Q(1)), FIRST, SECOND]
+
+
+def test_tight_evidence_is_accepted():
+    assert prove("x^2", box(0, 2), PARABOLA, "..").root.range == (Q(-1, 4) - HAIR, 4 + HAIR)
+
+
+@pytest.mark.parametrize(
+    ("tree", "refinement", "reason"),
+    [
+        ([Cut(0, Q(1)), cell(1, "-1/8", Q(1, 8) - HAIR), SECOND], "..", r"cell 0 \(x=0:1\): f is not shown to be within"),
+        ([Cut(0, Q(1)), FIRST, cell(3, Q(-17, 8) + 2 * HAIR, SECOND.error)], "0...", r"cell 1 \(x=1:2\)"),
+        ([Cut(0, Q(1)), FIRST, cell(3, Q(-17, 8) - 2 * HAIR, SECOND.error)], "..", "cell 1"),
+        ([Cut(0, Q(1)), SECOND, FIRST], "..", "cell 0"),
+        ([cell(0, 2, -3)], ".", "cell 0"),
+        ([Cut(0, Q(1)), FIRST], ".", "do not cover the domain"),
+        ([], "", "do not cover the domain"),
+        ([*PARABOLA, FIRST], "...", "goes on after its cells cover"),
+        ([Cut(0, Q(2)), FIRST, SECOND], "..", "not strictly inside"),
+        ([Cut(0, Q(0)), FIRST, SECOND], "..", "not strictly inside"),
+        ([Cut(1, Q(1)), FIRST, SECOND], "..", "axis 1, which does not exist"),
+        ([Cut(-1, Q(1)), FIRST, SECOND], "..", "axis -1, which does not exist"),
+        ([Cut(0, Q(1)), FIRST, cell(3, 0, "-17/8", 1)], "..", "cell 1 needs one slope"),
+        (PARABOLA, "", "ends before"), (PARABOLA, ".", "ends before"), (PARABOLA, ".0.", "ends before"),
+        (PARABOLA, "...", "refinement goes on after"), (PARABOLA, ".1..", "axis that does not exist"),
+        (PARABOLA, "./..", "axis that does not exist"), (PARABOLA, ".\ud800..", "axis that does not exist"),
+    ],
+)  # fmt: skip
+def test_false_or_malformed_evidence_is_rejected(tree, refinement, reason):
+    with pytest.raises(Rejected, match=reason):
+        prove("x^2", box(0, 2), tree, refinement)
+
+
+def test_a_model_must_hold_on_the_widened_cell_but_not_outside_the_domain():
+    with pytest.raises(Rejected, match="cell 0"):
+        prove("x^2", box(0, 2), PARABOLA, "..", "1/100")
+    assert prove("x^2", box(0, 1), [FIRST], ".", 5).root.range == (Q(-1, 4) - HAIR, 1 + HAIR)
+    with pytest.raises(Rejected, match="widening is negative"):
+        prove("x^2", box(0, 2), PARABOLA, "..", "-1/100")
+    with pytest.raises(Rejected, match="one widening for each variable"):
+        Tiling(Evidence((), PARABOLA, ".."), box(0, 2))
+
+
+def test_a_refinement_makes_a_true_bound_provable():
+    tree = [cell(0, 0, "3/10", "31/100")]
+    with pytest.raises(Rejected, match="cell 0"):
+        prove("x*(1-x)+y*(1-y)", box(0, 1, 0, 1), tree, ".")
+    prove("x*(1-x)+y*(1-y)", box(0, 1, 0, 1), tree, "0" + "1" * 2 + "0" * 4 + "1" * 8 + "." * 16)
+
+
+def test_a_spike_between_samples_is_not_missed():
+    with pytest.raises(Rejected, match="cell 0"):
+        prove("exp(-(10000*(x-0.3))^2)", box(0, 1), [cell(0, 0, "1/2")], "0" * 255 + "." * 256)
+
+
+@pytest.mark.parametrize(
+    ("formula", "label"),
+    [
+        ("0*log(x)", r"log\(x\)"),
+        ("x/x", "x/x"),
+        ("0*sqrt(x-1e-30)", r"sqrt\(x-1e-30\)"),
+        ("sin(1/(x-0.75))", "1/.x-0.75."),
+    ],
+)
+def test_f_must_be_defined(formula, label):
+    with pytest.raises(Rejected, match=f"^{label} is not shown to be defined on x=0:1: its argument z needs z"):
+        prove(formula, box(0, 1), [cell(0, 0, 100)], "0..")
+
+
+def test_the_edge_of_a_domain_is_decided_exactly():
+    prove("sqrt(x-0.1)+sqrt(0.3-x)", box("1/10", "3/10"), [cell(0, 0, 1)], "0..")
+    for lo, hi in ((Q(1, 10) - Q(1, 10**40), Q(3, 10)), (Q(1, 10), Q(3, 10) + Q(1, 10**40))):
+        with pytest.raises(Rejected, match="not shown to be defined"):
+            prove("sqrt(x-0.1)+sqrt(0.3-x)", box(lo, hi), [cell(0, 0, 1)], "0..")
+
+
+def test_overflow_and_nan_do_not_pass():
+    for formula in ("exp(x)", "exp(x)-exp(x+1e-9)", "exp(x)*(x-800)"):
+        with pytest.raises(Rejected, match="cell 0"):
+            prove(formula, box(800, 801), [cell(0, 0, Q(10) ** 400)], ".")
+    with pytest.raises(Rejected, match="cell 0"):
+        prove("x", box(0, 1), [cell(Q(10) ** 400, 0, 1)], ".")
+    for ends in ((0, Q(10) ** 400), (-(Q(10) ** 400), 0)):
+        with pytest.raises(Rejected, match="domain is too large"):
+            prove("0", box(*ends), [cell(0, 0, 1)], ".")
+
+
+def test_evidence_is_for_one_output():
+    with pytest.raises(Rejected, match="one output"):
+        prove("x;x", box(0, 1), [cell(1, 0, 1)], ".")
+
+
+def test_pieces_come_level_by_level(monkeypatch):
+    boxes = as_interval([box(0, 4, 0, 2), box(4, 8, 0, 2)]).in_doubles()
+    pieces, owner = refine(boxes, "0.1...")
+    assert owner.tolist() == [1, 0, 0, 0]
+    assert pieces.lo.T.tolist() == [[4, 0], [2, 0], [0, 0], [0, 1]]
+    assert pieces.hi.T.tolist() == [[8, 2], [4, 2], [2, 1], [2, 2]]
+    monkeypatch.setattr(limits, "SUB_CELLS", 12)
+    refine(boxes, "0.1...")
+    with pytest.raises(Rejected, match="too many pieces"):
+        refine(boxes, "0.11....")
+
+
+@pytest.mark.parametrize("count", [1, 4096, 4097, 10_000])
+def test_batches_miss_no_box(count):
+    runs = batches(parse("x", ("x",)), count)
+    assert np.concatenate([np.arange(count)[run] for run in runs]).tolist() == list(range(count))
+
+
+def test_ranges_follow_a_region_across_cells():
+    tree = [Cut(0, Q(2)), Cut(0, Q(1)), cell(1, 0, 0), cell(-1, 10, 1), cell(0, 20, 2)]
+    tiling = Tiling(Evidence((Q(1, 4),), tree, ""), box(0, 3))
+
+    def ranges(*ends):
+        return sorted(tiling.ranges(box(*ends), tiling.root.enclosing(box(*ends))))
+
+    assert ranges(0, 3) == [(0, 22)]
+    assert ranges(0, 1) == [(0, Q(5, 4))]
+    assert ranges(1, "3/2") == [(Q(29, 4), Q(41, 4))]
+    assert ranges("1/2", "5/2") == [(Q(1, 4), Q(5, 4)), (Q(27, 4), Q(41, 4)), (18, 22)]
+
+
+@pytest.mark.parametrize(
+    "executor",
+    [lambda work, items: map(work, items[:-1]), lambda work, items: [None] * len(items)],
+    ids=["short", "empty"],
+)
+def test_lost_work_is_an_error(executor):
+    token = tasks.executor.set(executor)
+    try:
+        with pytest.raises(LostWork, match="checking cells"):
+            prove("x^2", box(0, 2), PARABOLA, "..")
+    finally:
+        tasks.executor.reset(token)

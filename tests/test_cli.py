@@ -1,0 +1,149 @@
+import gzip
+import io
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+import iuaproof
+from iuaproof.cli import COMMANDS, run
+from iuaproof.kernel import evidence, limits
+
+SINE = ["sin(2*x)+1", "--domain", "x=0:5", "--delta", "0.3"]
+PROGRAM = [sys.executable, "-m", "iuaproof"]
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def call(*args):
+        code = run(list(args))
+        return code, *capsys.readouterr()
+
+    assert call("certify", *SINE, "-o", "c.json", "--no-confirm")[0] == 0
+    return call
+
+
+def test_json_fields(cli):
+    code, out, err = cli("check", "c.json", "--json")
+    result = json.loads(out)
+    assert (code, err, result["verdict"], result["delta"]) == (0, "", "proved", 0.3)
+    assert (result["activation"], result["construction"], result["depth"]) == ("sigmoid", "shallow", 3)
+    assert result["neurons"] > 0
+    assert "4.11" in result["lemmas"]
+    assert {"coverage", "boxes", "worst"} <= result["confirm"].keys()
+    ((lo, hi),) = json.loads(cli("bounds", "c.json", "--box", "x=0.1:0.4", "--json")[1])["bounds"]
+    assert (lo, hi) == pytest.approx((1.1987, 1.7174), abs=0.3)
+
+
+def test_text_states_the_claim_within_80_columns(cli):
+    _, out, _ = cli("check", "c.json")
+    assert all(part in out for part in ("proved", "sin(2*x)+1", "x=0:5", "0.3", "sigmoid", "shallow"))
+    assert max(map(len, out.splitlines())) < 80
+
+
+@pytest.mark.parametrize("formula", ["-x^2", "-cos(x)", "-omega*x"])
+def test_a_formula_may_begin_with_a_minus(cli, formula):
+    assert (
+        cli("certify", "--domain", "x=-1:1", "--domain", "omega=1:1", formula, "--delta", "1", "-o", "m.json")[0] == 0
+    )
+    assert cli("check", "m.json", "--function", formula)[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "code"),
+    [(["--function", "1+sin(x*2)", "--domain", "x=0:10/2", "--delta", "3/10"], 0), (["--function", "sin(2*x)"], 1),
+     (["--function", "sin(2*y)+1"], 1), (["--domain", "x=0:4"], 1), (["--domain", "y=0:5"], 1), (["--delta", "0.4"], 1),
+     (["--delta", "1%"], 1), (["--function", "sin("], 2)],
+)  # fmt: skip
+def test_options_pin_the_claim(cli, options, code):
+    assert cli("check", "c.json", "--no-confirm", *options)[0] == code
+
+
+def test_several_files_gzip_and_standard_input(cli, tmp_path, monkeypatch):
+    cli("certify", *SINE, "-o", "c.json.gz", "--no-confirm")
+    data = (tmp_path / "c.json").read_bytes()
+    assert gzip.decompress((tmp_path / "c.json.gz").read_bytes()) == data
+    (tmp_path / "cut.json.gz").write_bytes(gzip.compress(data)[:200])
+    (tmp_path / "windows.json").write_bytes(b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"))
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+    code, out, _ = cli("check", "c.json.gz", "cut.json.gz", "-", "absent", "windows.json", "--json", "--no-confirm")
+    verdicts = [json.loads(line)["verdict"] for line in out.splitlines()]
+    assert (code, verdicts) == (1, ["proved", "rejected", "proved", "invalid", "proved"])
+
+
+def test_a_compression_bomb_is_refused(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", 2**20)
+    (tmp_path / "bomb.gz").write_bytes(gzip.compress(b" " * 2**22))
+    code, out, _ = cli("check", "bomb.gz")
+    assert (code, "larger than the limit" in out) == (3, True)
+
+
+@pytest.mark.parametrize(
+    "args",
+    [["certify", "2x", *SINE[1:]], ["certify", "x"], ["bounds", "c.json", "--box", "x=0:6"], ["bounds", "c.json", "--box", "y=0:1"],
+     ["lemmas", "9.9"], ["check", "c.json", "--jobs", "0"]],
+)  # fmt: skip
+def test_bad_input_exits_2(cli, args):
+    code, out, err = cli(*args, "--json")
+    assert (code, json.loads(out)["verdict"]) == (2, "invalid")
+    assert err
+    assert "Traceback" not in err
+
+
+def test_a_certificate_cannot_steer_the_terminal(cli, tmp_path):
+    text = (tmp_path / "c.json").read_text(encoding="utf-8").replace('"format"', '"\\u001b[2J": 1, "format"')
+    (tmp_path / "c.json").write_text(text, encoding="utf-8")
+    code, out, _ = cli("check", "c.json")
+    assert (code, "\x1b" in out, "\\x1b" in out) == (1, False, True)
+
+
+def test_a_worker_that_raises_is_a_bug_and_not_a_proof(cli, monkeypatch):
+    monkeypatch.setattr(evidence, "_enclose_batch", lambda *_: 1 / 0)
+    code, out, err = cli("check", "c.json")
+    assert (code, out, "bug in iuaproof" in err) == (70, "", True)
+
+
+def test_a_failed_run_or_a_full_disk_keeps_the_old_certificate(cli, tmp_path, monkeypatch):
+    before = (tmp_path / "c.json").read_bytes()
+    assert cli("certify", *SINE, "--max-neurons", "1", "-o", "c.json")[0] == 3
+
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    code, _, err = cli("certify", "x", *SINE[1:], "-o", "c.json")
+    assert (code, "No space left" in err) == (2, True)
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
+
+
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_ctrl_c_leaves_no_file(tmp_path, jobs):
+    args = ["certify", "sin(x*y)", "--domain", "x=0:2,y=0:2", "--delta", "0.0006", "-o", "c.json", "--jobs", jobs]
+    with subprocess.Popen([*PROGRAM, *args], cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+        time.sleep(3)
+        process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.communicate(timeout=60)[1]
+    assert (process.returncode, list(tmp_path.iterdir())) == (130, [])
+
+
+def test_help_loads_nothing_heavy():
+    script = (
+        "import sys; from iuaproof.cli import run; run(['--help']); print({'numpy', 'sympy', 'z3'} & set(sys.modules))"
+    )
+    out = subprocess.check_output(
+        [sys.executable, "-c", script], encoding="utf-8", env=os.environ | {"PYTHONUTF8": "1"}
+    )
+    assert out.endswith("set()\n")
+    assert all(name in out and callable(getattr(iuaproof, name)) for name in COMMANDS)
+
+
+def test_version_and_completion(cli):
+    assert iuaproof.__version__ in cli("--version")[1]
+    env = {"_IUAPROOF_COMPLETE": "bash_complete", "COMP_WORDS": "iuaproof certify --constr", "COMP_CWORD": "2"}
+    assert "--construction" in subprocess.check_output(PROGRAM, env=os.environ | env, text=True)
