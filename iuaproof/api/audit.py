@@ -44,7 +44,7 @@ _SYMBOLS = {option: symbol for symbol, option in OPTIONS.items() if symbol != "�
 
 def _parameter(symbol: str, value: Number) -> Q:
     what = f"{symbol} (--{OPTIONS[symbol]})"
-    if symbol == "θ" and constant(value, what) == (0, 0):  # exact steps, as ReLU has
+    if symbol == "θ" and not any(constant(value, what)):  # exact steps, as ReLU has
         return Q(0)
     found = positive(value, what)
     if not 1e-60 <= nearest(found) <= 1e60 and symbol != "δ":

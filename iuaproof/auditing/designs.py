@@ -6,6 +6,7 @@ a value that an interval admits is then admitted when it is asked for.
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, Literal, TypeAlias, cast
@@ -67,6 +68,16 @@ def _normalisation(activation: str) -> tuple[Q, Q]:
     return parameters._normalised(Setting(squashable(activation), False, 0).squash, ZERO)
 
 
+@lru_cache(maxsize=32)
+def _tails(activation: str) -> list[Q]:
+    """At D = 1, 2, 4, …, for as long as they shrink."""
+    squash, tails = Setting(squashable(activation), False, 0).squash, list[Q]()
+    with suppress(Undecided):  # the activation may overflow far out
+        while len(tails) < 80 and (len(tails) < 2 or not Q(1, 10**9) > tails[-1] >= tails[-2]):
+            tails.append(parameters.tail(squash, ZERO, Q(2 ** len(tails))))
+    return tails or [ONE]
+
+
 @dataclass(frozen=True)
 class Design:
     goal: Goal
@@ -115,7 +126,10 @@ class Design:
 
     def margin(self, condition: Condition, choice: Choice) -> Q:
         """A number with the sign of the condition's margin, for no more work than that needs."""
-        needs, known = condition.inequality.variables, self.switch(choice)[1] | {"m": Q(len(self.goal.domain))}
+        needs, known = (
+            condition.inequality.variables,
+            {**choice, **self.switch(choice)[1], "m": Q(len(self.goal.domain))},
+        )
         if needs <= known.keys():
             return margin(condition, known)
         room = margin(condition, self.values(choice, count=False))
@@ -135,11 +149,16 @@ class Design:
         """μ = 2D/ε, for the least power of two D at which the tails are within θ."""
         if "μ" in choice:
             return choice
-        for exponent in range(80):
-            if parameters.tail(self.setting.squash, ZERO, Q(2**exponent)) <= choice["θ"]:
-                return choice | {"μ": 2 ** (exponent + 1) / choice["ε"]}
-        theta = show(choice["θ"])
-        raise Invalid(f"θ = {theta} contradicts the activation: no μ brings {self.activation} that near its limits")
+        tails, theta = _tails(self.activation), choice["θ"]
+        if theta == 0 < min(tails):
+            raise Invalid(f"θ = 0 contradicts the activation: {self.activation} is not shown to reach its limits")
+        goal = theta if theta >= min(tails) else 2 * min(tails)
+        return choice | {"μ": 2 * 2 ** next(k for k, tail in enumerate(tails) if tail <= goal) / choice["ε"]}
+
+    @property
+    def least_tail(self) -> Q:
+        """No smaller θ can be shown: the kernel encloses an activation in double precision."""
+        return min(_tails(self.activation))
 
 
 def _count_all(admissible: Array) -> int:

@@ -11,7 +11,7 @@ from ..kernel.certificate import Certificate
 from ..kernel.errors import Failure, Invalid, Undecided
 from ..kernel.lemma import Condition, Lemma, conditions_of
 from ..kernel.network import Network
-from ..kernel.numbers import Box, Q
+from ..kernel.numbers import Box, Q, show
 from ..kernel.rule import Approximation, Context, Derivation, Goal, Step
 from ..kernel.rules.grid import Grid
 from .conditions import Countermodel, Standing, Values, countermodel, margin, standings
@@ -139,6 +139,9 @@ def audit_design(chosen: Design, choice: Choice, most: int, box: Box | None) -> 
     else:
         note = f"this proof fails, and the network was not searched: it is over the limit of {most:,} neurons"
         outcome, network = Outcome("undecided", "none", f"{note} (--max-neurons)"), None
+    if outcome.verdict == "undecided" and 0 < choice["θ"] < chosen.least_tail:
+        limit = f"θ is below {show(chosen.least_tail)}, the least tail of {chosen.activation} that the kernel can show"
+        outcome = replace(outcome, note=f"{outcome.note}. Also, {limit}")
     own = Compared("audited", chosen.name, choice, size_of(network) if network else chosen.estimate(choice))
     return Audit(outcome, [ledger], [own, *_references(goal, chosen.activation)])
 

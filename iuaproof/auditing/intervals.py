@@ -132,6 +132,7 @@ class Line:
 
     def span(self, conditions: Sequence[Condition], value: Q) -> Span | None:
         """The interval around the value or, if a condition fails there, the nearest one. None if none is found."""
+        conditions = sorted(conditions, key=lambda c: len(c.inequality.variables))  # the cheap ones first
         start = value if value > 0 or (value == 0 and self.name == "θ") else Q(1, 2**40)
         held = [c for c in conditions if suffices(c, self.margin(c, start))]
         if len(held) == len(conditions):

@@ -31,7 +31,8 @@ def _axis(axes: Axes, letter: str, name: str, values: Sequence[Q | str]) -> tupl
     numbers = np.array([nearest(value) for value in values if isinstance(value, Q)])
     if len(numbers) < 2:
         labels = [value[:16] if isinstance(value, str) else f"{nearest(value):.4g}" for value in values]
-        getattr(axes, f"set_{letter}ticks")(range(len(values)), labels, rotation=30 * (letter == "x"))
+        slanted = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if letter == "x" else {}
+        getattr(axes, f"set_{letter}ticks")(range(len(values)), labels, **slanted)
         return np.arange(len(values)), np.arange(len(values) + 1) - 0.5
     gaps = np.diff(numbers)
     logarithmic = numbers[0] > 0 and gaps[-1] > 3 * gaps[0]
