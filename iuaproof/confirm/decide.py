@@ -85,7 +85,7 @@ class _Output:
         function, goal, network, output = self.function, self.goal, self.network, self.output
         delta, boxes, worst, covers = nearest(goal.delta), 0, 0.0, dict[int, Cover]()
         work = network.size + sum(len(layer.sources) for layer in network.layers) / 8
-        most = int(effort * min(2e8 / work, 5e7 / cost(function), 1e6) / min(len(goal.domain), 4))
+        most = int(effort * min(2e8 / work, 5e7 / cost(function), 1e6 / len(goal.domain)) / min(len(goal.domain), 4))
         # A short sweep first: its leftovers point to violations, and those are cheaper to find than a cover.
         for budget in (most // 50, most):
             for sign in (sign for sign in (LOWER, UPPER) if sign not in covers):

@@ -1,6 +1,6 @@
 """Branch and bound over families of boxes, in fast floats. `kernel.boxes` explains the method."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -112,25 +112,23 @@ def _split(
     room for its anchor, which helps f.
     """
     m, count = len(share) // 2, share.shape[1]
-    every, excess = np.arange(count), np.nan_to_num(np.maximum(level.errors - limit, 0), nan=1e300, posinf=1e300)
-    best, chosen, kept = np.full(count, -1.0), np.zeros(count, int), level.network
-    for axes in np.argsort(-share, axis=0, kind="stable")[: min(_TRIED, (share > 0).sum(axis=0).max())]:
-        halves = halve(level.families, axes)
-        smaller = _at_least(network, output, halves[:, 2 * every + (axes < m)], signs)
-        inner, gains = innermost(halves[:, 2 * every + (axes >= m)]), np.minimum(smaller - level.network, excess)
-        for i, (sign, anchor) in enumerate(zip(signs, level.anchors, strict=True)):
-            moved = _near(np.where(axes < m, inner.lo, inner.hi), inner).where(
-                np.arange(m)[:, None] == axes % m, anchor
-            )
-            gains[i] += np.clip(np.nan_to_num(level.function[i] - _at_most(function, moved, sign)), 0, excess[i])
-        # Where no single split helps, the widest side goes first.
-        relative = share[axes, every] / share.max(axis=0)
-        score = np.where(relative > 0, np.fmax(gains.sum(axis=0), 0) + excess.sum(axis=0) * relative / 16, -1)
-        better = score > best
-        best, chosen, kept = np.fmax(best, score), np.where(better, axes, chosen), np.where(better, smaller, kept)
-    halved = level[np.repeat(every, 2)]
-    halved.network[:, 2 * every + (chosen < m)] = kept
-    return chosen, _Level(halve(level.families, chosen), halved.anchors, halved.function, halved.network)
+    axes = np.argsort(-share, axis=0, kind="stable")[: min(_TRIED, (share > 0).sum(axis=0).max())].ravel()
+    trials, owner = np.arange(len(axes)), np.arange(len(axes)) % count
+    tried = level[owner]
+    halves, excess = halve(tried.families, axes), np.nan_to_num(np.clip(tried.errors - limit, 0, 1e300), nan=1e300)
+    smaller = _at_least(network, output, halves[:, 2 * trials + (axes < m)], signs)
+    inner, gains = innermost(halves[:, 2 * trials + (axes >= m)]), np.minimum(smaller - tried.network, excess)
+    at_end = _near(np.where(axes < m, inner.lo, inner.hi), inner)
+    for i, sign in enumerate(signs):
+        moved = at_end.where(np.arange(m)[:, None] == axes % m, tried.anchors[i])
+        gains[i] += np.clip(np.nan_to_num(tried.function[i] - _at_most(function, moved, sign)), 0, excess[i])
+    # A narrow side wins only if both halves gain; else the search would creep along the network's creases.
+    relative = share[axes, owner] / share.max(axis=0)[owner]
+    score = np.where(relative > 0, np.fmax(gains.sum(axis=0), 0) + excess.sum(axis=0) * relative, -1)
+    best = score.reshape(-1, count).argmax(axis=0) * count + owner[:count]
+    halved = level[np.repeat(owner[:count], 2)]
+    halved.network[:, 2 * owner[:count] + (axes[best] < m)] = smaller[:, best]
+    return axes[best], replace(halved, families=halve(level.families, axes[best]))
 
 
 def _widths(function: Function, network: Network, families: Interval) -> Array:
@@ -166,15 +164,18 @@ def sweep(
     rng, limit, families = np.random.default_rng(0), nearest(delta) * (1 - 1e-9), all_families(domain)
     width, bounds = _widths(function, network, families), _at_least(network, output, families, signs)
     level = _Level(families, [outermost(families)] * len(signs), np.full(bounds.shape, np.inf), bounds)
-    valleys = [_valleys(function, outermost(families), sign, min(256, 4 + budget // 100), rng) for sign in signs]
+    whole, valleys = outermost(families), list[Array]()
     codes, anchors, spent = list[Array](), list[list[Interval]](), 0
     while True:
         tasks.progress.get()(spent, budget, "searching all boxes")
         spent += level.network.shape[1]
+        if spent > 200 and not valleys:  # a short sweep is not worth the search
+            valleys = [_valleys(function, whole, sign, min(256, 16 + budget // 100), rng) for sign in signs]
         for i, sign in enumerate(signs):
             if len(failing := np.flatnonzero(~(level.errors[i] <= limit))):
                 old, inner = level.anchors[i], innermost(level.families[:, failing])
-                new, level.function[i, failing] = _anchor(function, inner, old[:, failing], valleys[i], sign, rng)
+                known = valleys[i] if valleys else whole.lo
+                new, level.function[i, failing] = _anchor(function, inner, old[:, failing], known, sign, rng)
                 level.anchors[i] = old = Interval(old.lo.copy(), old.hi.copy())
                 old.lo[:, failing], old.hi[:, failing] = new.lo, new.hi
         go = ~(level.errors <= limit).all(axis=0)

@@ -290,7 +290,7 @@ def activation_formula(op: str, x: str, real: Callable[[str, float], float]) -> 
 def _activate(net: Assembler, x: Tensor, parameter: Array, formula: Callable[[float], str]) -> Tensor:
     """An activation with a parameter that may differ from entry to entry."""
     distinct, which = np.unique(parameter, return_inverse=True)
-    net.spend(len(distinct), 2**12)
+    net.spend(len(distinct), 2**12)  # each is parsed
     if np.broadcast_shapes(x.shape, parameter.shape) != x.shape:
         x = net.weighted([(np.ones(parameter.shape), x)])
     functions = [parse(formula(float(value)), ("x",)) for value in distinct]

@@ -25,6 +25,7 @@ from .onnx_operators import OPERATORS, Call, activation_formula, finite, literal
 from .tensors import Assembler, Shape, Sums, Tensor, of_values, positions
 
 FIRST_OPSET = 7  # earlier ones broadcast in another way
+LAST_OPSET = 29  # a later revision of an operator may mean something else
 MAX_CALL_DEPTH = 20
 
 _STANDARD = ("", "ai.onnx")
@@ -73,6 +74,13 @@ def _value(attribute: AttributeProto) -> Any:
     if attribute.type == AttributeProto.FLOAT:
         finite(np.array(attribute.f))
     return onnx.helper.get_attribute_value(attribute)
+
+
+def _check(node: NodeProto, context: Any) -> None:
+    """The node's inputs and attributes are those that the specification allows."""
+    onnx.checker.check_node(node, context)
+    if onnx.defs.get_schema(node.op_type, context.opset_imports[""]).since_version > LAST_OPSET:
+        raise Invalid(f"its revision is newer than opset {LAST_OPSET}")
 
 
 def _input_shape(value: ValueInfoProto) -> Shape:
@@ -160,7 +168,7 @@ class _Reader:
                 args = [_find(scope, name) if name else None for name in node.input]
                 call = Call(self.net, node.op_type, args, _attributes(node, outer), len(node.output))
                 if function is None or standard:
-                    onnx.checker.check_node(node, context)
+                    _check(node, context)
                     results = OPERATORS[node.op_type](call)
                 else:
                     results = self.call(function, call, depth + 1)
@@ -183,16 +191,16 @@ class _Reader:
         if len(function.input) != 1 or len(function.output) != 1 or len(function.node) > 4 * limits.ACTIVATION_NODES:
             return None
         names, definitions, context = {function.input[0]: "x"}, list[str](), self.context(function)
-        constants = {name for node in function.node if node.op_type == "Constant" for name in node.output}
+        varying = set(function.input)
         for node in function.node:
-            if not (node.input or node.op_type == "Constant") or (
-                node.op_type == "Cast" and node.input[0] in constants
-            ):
-                return None  # casting a constant rounds it
+            if varying.intersection(node.input):
+                varying.update(node.output)
+            elif node.op_type in ("Cast", "Div") or not (node.input or node.op_type == "Constant"):
+                return None  # on constants those two may round
             text = _operation(node, [names.get(name, "?") for name in node.input], _attributes(node, attributes))
             if text is None:
                 return None
-            onnx.checker.check_node(node, context)
+            _check(node, context)
             names[node.output[0]] = f"t{len(definitions)}"
             definitions.append(f"t{len(definitions)} = {text}")
         try:

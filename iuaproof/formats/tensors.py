@@ -18,7 +18,7 @@ from ..kernel.interval import Array
 from ..kernel.network import Layer, Network
 from ..kernel.numbers import ZERO, exact
 
-MAX_ENTRIES = 2**25  # of one tensor, and the terms of one operator
+MAX_ENTRIES = 2**24  # of one tensor, and the terms of one operator
 MAX_WORK = 2**28  # both, over the whole file
 
 Shape: TypeAlias = tuple[int, ...]
@@ -88,7 +88,7 @@ class Assembler:
     def spend(self, *factors: int) -> None:
         """Called before making an array with these dimensions."""
         entries = math.prod(map(int, factors))
-        self._work += max(entries, 2**12)
+        self._work += max(entries, 2**10)
         if entries > MAX_ENTRIES or self._work > MAX_WORK:
             raise Invalid(f"the network is past the limit of {MAX_ENTRIES:,} terms an operator and {MAX_WORK:,} in all")
 

@@ -1,0 +1,213 @@
+"""The rule that turns a cover into `proved`, and a box into `refuted`."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from iuaproof.confirm.families import LOWER, UPPER, sweep
+from iuaproof.kernel import tasks
+from iuaproof.kernel.activation import activation_function
+from iuaproof.kernel.boxes import Cover, all_families, check_cover, check_witness, innermost, outermost, tabulated
+from iuaproof.kernel.errors import LostWork, Rejected
+from iuaproof.kernel.evidence import refine
+from iuaproof.kernel.formula import parse
+from iuaproof.kernel.interval import Interval
+from iuaproof.kernel.network import Layer, Network, rigorously
+from iuaproof.kernel.numbers import Q
+from support import ACTIVATIONS
+
+UNIT = ((Q(0), Q(1)),)
+HAIR = Q(1, 10**9)
+NOT_WITHIN = "not shown to be within δ"
+
+
+def f(text):
+    return parse(text, ("x",))
+
+
+def line(slope=1.0, bias=0.0):
+    return Network(1, (Layer(np.array([0, 1]), np.array([0]), np.array([slope]), np.array([bias]), None),), (1,))
+
+
+def anchors(*sides):
+    lo, hi = np.array(sides, float).T
+    return Interval(lo[None], hi[None])
+
+
+WHOLE = Cover(".", ".", anchors((0, 1)), anchors((0, 1)))
+# Both ends halved, in the order (low, low), (low, high), (high, low), (high, high). The third is the point 1/2.
+QUARTERS = Cover(
+    ".",
+    "011....",
+    anchors((0, 0.5), (0.5, 0.5), (0.5, 0.5), (0.5, 1)),
+    anchors((0, 0.5), (0.5, 0.5), (0.5, 0.5), (0.5, 1)),
+)
+
+
+@pytest.mark.parametrize(("cover", "least"), [(WHOLE, Q(1)), (QUARTERS, Q(1, 2))])
+@pytest.mark.parametrize("bias", [0.25, -0.25])
+def test_a_cover_proves_its_delta_and_no_less(cover, least, bias):
+    least += Q(1, 4)
+    check_cover(f("x"), UNIT, least + HAIR, line(bias=bias), 0, cover)
+    with pytest.raises(Rejected, match=NOT_WITHIN):
+        check_cover(f("x"), UNIT, least - HAIR, line(bias=bias), 0, cover)
+
+
+def test_each_bound_may_have_its_own_cover():
+    def check(bias, lower, upper):
+        check_cover(f("x"), UNIT, Q(4, 5), line(bias=bias), 0, lower, upper)
+
+    check(0.25, WHOLE, QUARTERS)
+    check(-0.25, QUARTERS, WHOLE)
+    for arguments in ((0.25, QUARTERS, WHOLE), (-0.25, WHOLE, QUARTERS)):
+        with pytest.raises(Rejected, match=NOT_WITHIN):
+            check(*arguments)
+
+
+@pytest.mark.parametrize("which", ["low_anchors", "high_anchors"])
+@pytest.mark.parametrize("anchor", [(1e-300, 1), (0, 1 - 1e-16), (0.5, 0.5), (np.nan, 1), (0, np.nan)])
+def test_an_anchor_must_meet_every_member(which, anchor):
+    with pytest.raises(Rejected, match=NOT_WITHIN):
+        check_cover(f("x"), UNIT, Q(100), line(), 0, replace(WHOLE, **{which: anchors(anchor)}))
+
+
+def test_an_anchor_must_not_be_empty():
+    # The family of a ≤ 1/4 and b ≥ 1/2 has room for the reversed anchor.
+    refinement = "011.0...."
+    inner = innermost(refine(all_families(UNIT), refinement)[0])
+    good = Interval(np.minimum(inner.lo, inner.hi), np.maximum(inner.lo, inner.hi))
+    check_cover(f("x"), UNIT, Q(100), line(), 0, Cover(".", refinement, good, good))
+    reversed_ = Interval(inner.hi, inner.lo)
+    assert (reversed_.lo > reversed_.hi).any()
+    with pytest.raises(Rejected, match=NOT_WITHIN):
+        check_cover(f("x"), UNIT, Q(100), line(), 0, Cover(".", refinement, reversed_, good))
+
+
+def test_an_anchor_on_a_pole_shows_nothing():
+    check_cover(f("1/(x+1)"), UNIT, Q(100), line(), 0, WHOLE)
+    with pytest.raises(Rejected, match=NOT_WITHIN):
+        check_cover(f("1/(x+1)"), UNIT, Q(100), line(), 0, replace(WHOLE, low_anchors=anchors((-2, 1))))
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"cover": replace(QUARTERS, families="011...")}, "ends before"),
+        ({"cover": replace(WHOLE, families="..")}, "goes on after"),
+        ({"cover": replace(WHOLE, families="")}, "ends before"),
+        ({"cover": replace(WHOLE, families="2..")}, "axis that does not exist"),
+        ({"cover": replace(QUARTERS, low_anchors=anchors((0, 1)))}, "needs its anchors"),
+        ({"cover": replace(QUARTERS, high_anchors=anchors((0, 1)))}, "needs its anchors"),
+        ({"function": f("x + 0*sqrt(x - 0.001)")}, "not shown to be defined"),
+        ({"function": f("x; x")}, "function has another shape"),
+        ({"function": parse("x", ("x", "y"))}, "function has another shape"),
+        ({"output": 1}, "network has another shape"),
+        ({"output": -1}, "network has another shape"),
+        ({"domain": UNIT * 2}, "network has another shape"),
+        ({"domain": ((Q(1), Q(0)),)}, "domain is empty"),
+    ],
+)
+def test_a_malformed_cover_is_rejected(change, reason):
+    given = {"function": f("x"), "domain": UNIT, "delta": Q(100), "network": line(), "output": 0, "cover": WHOLE}
+    with pytest.raises(Rejected, match=reason):
+        check_cover(**given | change)
+
+
+def test_a_point_domain_is_checked():
+    domain, cover = ((Q(1), Q(1)),), Cover(".", ".", anchors((1, 1)), anchors((1, 1)))
+    check_cover(f("x"), domain, HAIR, line(), 0, cover)
+    with pytest.raises(Rejected, match=NOT_WITHIN):
+        check_cover(f("2*x"), domain, Q(1, 2), line(), 0, cover)
+
+
+def test_a_lost_task_is_no_proof():
+    token = tasks.executor.set(lambda work, items: map(work, items[:1]))
+    try:
+        with pytest.raises(LostWork, match="lost part of its work"):
+            check_cover(f("x"), UNIT, Q(100), line(), 0, WHOLE)
+    finally:
+        tasks.executor.reset(token)
+
+
+def test_every_box_is_in_a_family_and_meets_its_anchor():
+    domain, function, rng = UNIT * 2, parse("x*y", ("x", "y")), np.random.default_rng(0)
+    mean = Network(2, (Layer(np.array([0, 2]), np.arange(2), np.full(2, 0.5), np.array([-0.25]), None),), (2,))
+    cover = sweep(function, domain, Q(1, 3), mean, 0, 50_000).cover
+    check_cover(function, domain, Q(1, 3), mean, 0, cover)
+    families = refine(all_families(domain), cover.families)[0]
+    assert (outermost(families).lo > outermost(families).hi).any()
+    for ends in np.sort(rng.integers(0, 33, (200, 2, 2)) / 32, axis=1):
+        member = ((families.lo <= ends.reshape(4, 1)) & (ends.reshape(4, 1) <= families.hi)).all(axis=0)
+        assert member.any()
+        for anchor in (cover.low_anchors[:, member], cover.high_anchors[:, member]):
+            assert ((anchor.lo <= ends[1, :, None]) & (anchor.hi >= ends[0, :, None])).all()
+
+
+def test_a_steep_network_falls_back_on_precise_values():
+    # 2^20·(tanh(x) − tanh(x)) through two units: the table alone is off by hundreds.
+    hidden = Layer(np.arange(3), np.zeros(2, int), np.ones(2), np.zeros(2), activation_function("tanh"))
+    total = Layer(np.array([0, 2]), np.array([1, 2]), np.array([1.0, -1.0]) * 2**20, np.zeros(1), None)
+    network = Network(1, (hidden, total), (3,))
+    for at in (0.75, 8.0):
+        domain = ((Q(*at.as_integer_ratio()),) * 2,)
+        covers = [sweep(f("0"), domain, Q(1, 10**5), network, 0, 10, (sign,)).cover for sign in (LOWER, UPPER)]
+        assert all(covers)
+        check_cover(f("0"), domain, Q(1, 10**5), network, 0, *covers)
+
+
+@pytest.mark.parametrize("name", [*ACTIVATIONS, "relu(2*x)", "relu(x) + 1"])
+@pytest.mark.parametrize("width", [np.inf, 2.0**-24, 0])
+def test_the_table_encloses_the_activation(name, width):
+    rng, activation = np.random.default_rng(1), activation_function(name)
+    z = np.concatenate([rng.normal(size=200) * 10 ** rng.uniform(-3, 3, 200), [0, 5e-324, 1, 1 - 1e-16, 1e200]])
+    z = np.array([z, -z])
+    found, precise = tabulated(width, activation, z), rigorously(activation, z)
+    slack = precise.hi - precise.lo
+    assert (found.lo <= precise.lo + slack).all()
+    assert (found.hi >= precise.hi - slack).all()
+    assert (found.hi - found.lo <= np.maximum(np.minimum(width, (np.abs(z) + 1) * 2.0**-10), slack)).all()
+
+
+@pytest.mark.parametrize("bias", [0.25, -0.25])
+def test_a_witness_refutes_its_delta_and_no_more(bias):
+    box = ((Q(1, 10), Q(3, 10)),)
+    witness = check_witness(f("x"), UNIT, Q(1, 4) - HAIR, line(bias=bias), 0, box, ".")
+    assert (witness.box, witness.output) == (box, 0)
+    assert witness.network == pytest.approx((0.1 + bias, 0.3 + bias))
+    assert witness.function == pytest.approx((0.1, 0.3))
+    with pytest.raises(Rejected, match="not shown to violate"):
+        check_witness(f("x"), UNIT, Q(1, 4), line(bias=bias), 0, box, ".")
+
+
+def test_a_witness_needs_f_on_the_whole_box():
+    # The ends and the centre of the box all miss the peak that excuses the network.
+    with pytest.raises(Rejected, match="not shown to violate"):
+        check_witness(f("exp(-(10000*(x-0.3))^2)"), UNIT, Q(1, 10), line(), 0, UNIT, "0..")
+
+
+def test_rounding_a_box_makes_no_witness():
+    # On the doubles next to 1/10 this network is far from its value at 1/10, which is f's.
+    steep = line(2.0**70)
+    with pytest.raises(Rejected, match="not shown to violate"):
+        check_witness(f("2^70/10"), UNIT, Q(1), steep, 0, ((Q(1, 10), Q(1, 10)),), ".")
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"box": ((-HAIR, Q(1)),)}, "not inside the domain"),
+        ({"box": ((Q(0), 1 + HAIR),)}, "not inside the domain"),
+        ({"box": ((HAIR, Q(0)),)}, "not inside the domain"),
+        ({"box": UNIT * 2}, "box has another shape"),
+        ({"output": -1}, "network has another shape"),
+        ({"refinement": "0."}, "ends before"),
+        ({"function": f("sqrt(x - 0.5)")}, "not shown to be defined"),
+    ],
+)
+def test_a_malformed_witness_is_rejected(change, reason):
+    given = {"function": f("x"), "domain": UNIT, "delta": Q(1), "network": line(bias=9.0), "output": 0}
+    given |= {"box": UNIT, "refinement": "."}
+    assert check_witness(**given).box == UNIT
+    with pytest.raises(Rejected, match=reason):
+        check_witness(**given | change)
