@@ -1,0 +1,60 @@
+"""Runs the examples of the manual, page by page."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+from support import ROOT
+
+from iuaproof.cli import run
+from iuaproof.formats.certificate import schema
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page):
+    return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+
+
+def exit_code(line):
+    lexer = shlex.shlex(line, posix=True, punctuation_chars=True)
+    lexer.whitespace_split = True
+    words = list(lexer)
+    if words[0] == "iuaproof" and not {"|", ">", "<", "&&", ";"} & set(words) and not re.search(r"\S\*\.|\$", line):
+        return run(words[1:])  # in this process, to save starting one
+    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+    return subprocess.run(["bash", "-c", line], env=os.environ | {"PATH": path}, check=False).returncode
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
+def test_examples_run(page, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "certificates", tmp_path / "certificates")
+    monkeypatch.chdir(tmp_path)
+    names = {"__name__": "__main__"}
+    for language, text in blocks(page):
+        if language == "python":
+            exec(text, names)
+            continue
+        for line in filter(str.strip, text.replace("\\\n", " ").splitlines()):
+            expected = re.search(r"# exit (\d+)$", line)
+            assert line.startswith("#") or exit_code(line) == (int(expected[1]) if expected else 0), line
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    text = re.sub(r"```.*?```|`[^`\n]*`|\$[^$]*\$", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+    targets = [target for target in re.findall(r"\]\(([^)#]+)", text) if "://" not in target]
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+
+
+def test_the_schema_is_current():
+    assert (ROOT / "docs" / "certificate.schema.json").read_text(encoding="utf-8") == schema()
