@@ -219,7 +219,7 @@ def _header_and_body(rows: list[Row], comments: dict[int, str], delimiter: str) 
 def _may_be_header(cells: tuple[str, ...], numeric: frozenset[int]) -> bool:
     """A title has one cell, and a row whose numbers are all missing is data."""
     named = {j for j, cell in enumerate(cells) if not is_missing(cell)}
-    return len(named) > 1 and bool(named & numeric)
+    return sum(map(bool, cells)) > 1 and bool(named & numeric)
 
 
 def _rejoined(cells: list[str] | tuple[str, ...]) -> tuple[str, ...]:
