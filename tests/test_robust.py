@@ -134,6 +134,7 @@ def test_what_is_left_out_is_reported(tmp_path):
         assert found["features"] == ["width (mm)", "h"]
         assert found["unused"] == {"Id": "row numbers", "colour": "not numeric"}
         assert "3 rows with missing values: lines 3, 5, 6" in str(result)
+    assert iuaproof.robust(file_of(tmp_path, "x,y,c\n,,a\n0,0,a\n1,1,b\n,,b\n"), "c", 0).missing == (2, 5)
     assert iuaproof.robust([[0], [np.nan], [1], [2]], ["a", "a", "b", None], 0).missing == (1, 3)
 
 

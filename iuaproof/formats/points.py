@@ -1,5 +1,6 @@
 """Labelled points, from a CSV file or from arrays."""
 
+import io
 import os
 import re
 from collections.abc import Sequence
@@ -13,7 +14,8 @@ from ..kernel.errors import Invalid
 from ..kernel.limits import VARIABLES
 from ..kernel.numbers import Q, number
 from ..kernel.rules.labelled import COORDINATES, POINTS
-from .csv_read import Row, Sheet, is_missing, read_csv
+from .csv_read import FILE_BYTES, Row, Sheet, is_missing, read_csv
+from .text import read_text
 from .writing import numeral
 
 Names: TypeAlias = str | Sequence[str | int]  # comma-separated, or one by one
@@ -98,6 +100,13 @@ def _coordinate(sheet: Sheet, row: Row, column: int) -> Q:
     return value
 
 
+def _bare_labels(sheet: Sheet, label: int) -> set[int]:
+    """Lines that hold a label and nothing else. At either end of a table, the reader takes them for remarks."""
+    lines = enumerate(io.StringIO(read_text(sheet.path, FILE_BYTES), newline=None), 1)
+    labels, padding = {row.cells[label] for row in sheet.rows} - {""}, f'{sheet.delimiter}" \n'
+    return {i for i, line in lines if line.strip(padding) in labels}
+
+
 def read_points(points: Any, label: Any, features: Names | None) -> Points:
     """`points` is a path or a table. `label` is a column, or one label for each row of the table, or None."""
     if is_file := isinstance(points, str | os.PathLike):
@@ -117,14 +126,17 @@ def read_points(points: Any, label: Any, features: Names | None) -> Points:
 
     rows = list(filter(complete, sheet.rows))
     if not rows:
-        raise Invalid(f"every row of {sheet.path} lacks a feature or its label; choose columns with --features")
+        needed = columns if target is None else [target, *columns]
+        emptiest = max(needed, key=lambda j: sum(is_missing(row.cells[j]) for row in sheet.rows))
+        raise Invalid(f"every row of {sheet.path} has a missing value, most often in {sheet.title(emptiest)}")
     lines = tuple(row.line for row in rows)
+    bare = _bare_labels(sheet, target) if is_file and target is not None else set()
     return Points(
         features=tuple(sheet.names[j] or f"x{j + 1}" for j in columns),
         coordinates=tuple(tuple(_coordinate(sheet, row, j) for j in columns) for row in rows),
         labels=None if target is None else tuple(class_name(row.cells[target]) for row in rows),
         lines=lines,
         unit="line" if is_file else "row",
-        missing=tuple(sorted({row.line for row in sheet.rows}.difference(lines))),
+        missing=tuple(sorted(bare.union(row.line for row in sheet.rows).difference(lines))),
         unused=unused,
     )
