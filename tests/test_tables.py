@@ -144,6 +144,16 @@ def test_limit_on_size(read, monkeypatch):
         read(CLEAN + "5,5\n")
 
 
+def test_limit_on_lines(read):
+    with pytest.raises(Invalid, match="more than the limit of 120,000 lines"):
+        read("1,2\n" * 120_001)
+
+
+def test_rows_above_a_repeated_header_are_kept(read):
+    text = "x,y,z\n0,5\nx,y,z\n1,6,0\n2,8,0\n"
+    assert read(text, inputs="x", output="y")[0] == "table(x, 0,5, 1,6, 2,8)"
+
+
 def test_a_sheet_with_text_and_gaps(save):
     sheet = read_csv(save('kind,site,mass\nA,"x, y",NA\nB,z,0.1\n\nA,z,2\n'))
     assert sheet.names == ("kind", "site", "mass")

@@ -145,7 +145,7 @@ def choose(terms: Expressions, condition: int, then: Branch, otherwise: Branch, 
         def inner(part: Box) -> int:
             return choose(terms, rest, then, otherwise, part)
 
-        return choose(terms, args[0], *((inner, otherwise) if op == "and" else (then, inner)), box)
+        return choose(terms, args[0], inner if op == "and" else then, otherwise if op == "and" else inner, box)
     a, b = args
     swaps, boxes = [(a, b, True), (b, a, False)], (box, box)
     if found := _threshold(terms, a, b):

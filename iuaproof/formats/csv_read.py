@@ -15,11 +15,12 @@ from .text import read_text
 from .writing import identifier, listing
 
 FILE_BYTES = 16 * 2**20
+MAX_LINES = 1_000_000
 _DELIMITERS = "\t;|, "  # in order of preference: a comma may be a decimal mark, and a space padding
-_SAMPLE = 2000  # lines that choose the delimiter
+_SAMPLE = 2000  # lines, and characters of each, that choose the delimiter
 _MISSING = frozenset(["", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "--"])
 _COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|//)")  # #N/A and #REF! are a spreadsheet's cells
-_REMARK = re.compile(r'(?<=[0-9])[ \t]*#\s[^"]*$')
+_REMARK = re.compile(r'(?<=[0-9])[ \t]*#\s[^"#]*$')
 _UNIT = re.compile(r"\s*(\([^()]*\)|\[[^][]*\])$")
 
 
@@ -138,12 +139,14 @@ def _readings(cell: str) -> dict[str, str]:
     return found
 
 
-def read_csv(path: PathLike) -> Sheet:
+def read_csv(path: PathLike, max_lines: int = MAX_LINES) -> Sheet:
     lines = list(io.StringIO(read_text(path, FILE_BYTES), newline=None))
+    if len(lines) > max_lines:
+        raise Invalid(f"{path} has more than the limit of {max_lines:,} lines")
     comments = {i: line for i, line in enumerate(lines, 1) if _COMMENT.match(line)}
     lines = ["" if i in comments else _REMARK.sub("", line).strip(" \n") for i, line in enumerate(lines, 1)]
     try:
-        sample = [line for line in lines if line][:_SAMPLE]
+        sample = [line[:_SAMPLE] for line in lines if line][:_SAMPLE]
         delimiter = max(_DELIMITERS, key=lambda delimiter: _numbers_found(sample, delimiter))
         *rows, last = _split([*lines, "end"], delimiter)
     except csv.Error as error:
@@ -203,7 +206,8 @@ def _header_and_body(rows: list[Row], comments: dict[int, str], delimiter: str) 
         header = rows[texts[-1]].cells
         if texts[-1] - 1 in texts and any(_UNIT.fullmatch(cell) or cell == "-" for cell in header):  # a row of units
             header = rows[texts[-1] - 1].cells
-        rows, shapes = rows[texts[-1] + 1 :], shapes[texts[-1] + 1 :]
+        start = 1 + next(i for i in texts if rows[i].cells == rows[texts[-1]].cells)  # it may be repeated
+        rows, shapes = rows[start:], shapes[start:]
     kept = [i for i, row in enumerate(rows) if shapes[i] or sum(map(bool, row.cells)) > 1]
     body = [row for row in rows[kept[0] : kept[-1] + 1] if row.cells != header]
     if header:

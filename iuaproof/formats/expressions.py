@@ -129,7 +129,7 @@ class Expressions:
         uses = Counter([*outputs, *(j for i in below for j in self.terms[i].args)])
         written: dict[int, tuple[str, int]] = {}
         depth: dict[int, int] = {}
-        lines = []
+        lines: list[str] = []
         for i in below:
             term = self.terms[i]
             text, precedence = self._write(term, [written[j] for j in term.args])

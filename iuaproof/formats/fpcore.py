@@ -199,7 +199,7 @@ class _Reader:
         if len(core.arguments) > limits.VARIABLES:
             self.fail(core.arguments[0], f"there are more than {limits.VARIABLES:,} arguments")
         for argument in core.arguments:
-            parts = argument.items if isinstance(argument, Group) else [argument]
+            parts: Sequence[SExpr] = argument.items if isinstance(argument, Group) else [argument]
             if isinstance(argument, Group) and argument.head == "!":
                 parts = _properties(parts[1:])[1]  # an integer input is one of the reals in its range
             if len(parts) != 1 or not _symbol(parts[0]):

@@ -1,6 +1,5 @@
 """Multiplies a function out, to show that two expressions are equal wherever both are defined."""
 
-from functools import reduce
 from math import isqrt
 from typing import TypeAlias
 
@@ -43,23 +42,27 @@ def _operation(node: Node, args: list[Polynomial]) -> Polynomial | None:
                 total[monomial] = total.get(monomial, ZERO) + weight * q
         return total
     if node.op == "mul":
-        return reduce(_times, args, {(): ONE})
+        return _product(args)
     if node.op == "power" and node.numbers[0].q == 1 and 0 <= node.numbers[0] <= _DEGREE:
-        return reduce(_times, args * int(node.numbers[0].p), {(): ONE})
+        return _product(args * int(node.numbers[0].p))
     if args and all(set(arg) <= {()} for arg in args):
         value = _folded(node, [arg.get((), ZERO) for arg in args])
         return None if value is None else {(): value}
     return None
 
 
-def _times(a: Polynomial | None, b: Polynomial) -> Polynomial | None:
-    if a is None or len(a) * len(b) > 4 * _SIZE or sum(max(map(len, p), default=0) for p in (a, b)) > 4 * _DEGREE:
+def _product(factors: list[Polynomial]) -> Polynomial | None:
+    if sum(max(map(len, factor), default=0) for factor in factors) > 4 * _DEGREE:
         return None
-    product: Polynomial = {}
-    for left, p in a.items():
-        for right, q in b.items():
-            monomial = tuple(sorted(left + right))
-            product[monomial] = product.get(monomial, ZERO) + p * q
+    product: Polynomial = {(): ONE}
+    for factor in factors:
+        if len(product) * len(factor) > 4 * _SIZE:
+            return None
+        earlier, product = product, {}
+        for left, p in earlier.items():
+            for right, q in factor.items():
+                monomial = tuple(sorted(left + right))
+                product[monomial] = product.get(monomial, ZERO) + p * q
     return product
 
 

@@ -17,13 +17,14 @@ from .files import PathLike
 from .writing import completed, identifier, identifiers, listing, numeral
 
 MAX_INPUTS = 3
+MAX_LINES = 120_000  # with room for an empty line after each row
 MAX_VALUES = 50_000  # rows times outputs
 
 
 def table_function(
     path: PathLike, domain: tuple[Axis, ...] | None, inputs: str | None, output: str | None
 ) -> tuple[str, tuple[Axis, ...]]:
-    sheet = _as_rows(read_csv(path))
+    sheet = _as_rows(read_csv(path, MAX_LINES))
     keys, values = _roles(sheet, inputs, output)
     if len(sheet.rows) * len(values) > MAX_VALUES:
         raise Invalid(f"{path} has more than the limit of {MAX_VALUES:,} values")
