@@ -130,7 +130,7 @@ def read_points(points: Any, label: Any, features: Names | None) -> Points:
         emptiest = max(needed, key=lambda j: sum(is_missing(row.cells[j]) for row in sheet.rows))
         raise Invalid(f"every row of {sheet.path} has a missing value, most often in {sheet.title(emptiest)}")
     lines = tuple(row.line for row in rows)
-    bare = _bare_labels(sheet, target) if is_file and target is not None else set()
+    bare = _bare_labels(sheet, target) if is_file and target is not None and os.path.isfile(points) else set()
     return Points(
         features=tuple(sheet.names[j] or f"x{j + 1}" for j in columns),
         coordinates=tuple(tuple(_coordinate(sheet, row, j) for j in columns) for row in rows),
