@@ -191,7 +191,9 @@ class Budget:
         outer, parts = self.outer(piece, split), [part for part, _ in split.inner]
         changes, own = Changes(outer), self.direct(outer)
         room = delta if outer.slopes else delta * (1 - modulus_error(len(parts)))
-        margin = 1 if outer.slopes else 1.06  # samples miss a little of the modulus
+        # Samples miss a little of the modulus, and affine cells overstate it along a crease.
+        creased = len(parts) > 1 and any(node.op in ("max", "abs", "relu") for node in outer.function.nodes)
+        margin = 1 if outer.slopes else 1.5 if creased else 1.06
         widths = np.array([self.ranges(part).width for part in parts])
         most = np.where(widths > 0, 2 * widths, delta / 1000)
         exact = np.array([bool(part.slopes) for part in parts])

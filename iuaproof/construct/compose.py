@@ -130,7 +130,9 @@ class Composer:
         headroom = max((size / own).ceil() for size, own in zip(sizes, magnitudes(piece.box), strict=True))
         step = compact(piece.goal(delta), self.setting, int(headroom))
         signal = step.switch.scale * max(map(abs, self.setting.squash.extremes())) + abs(step.switch.shift)
-        size = (abs(step.levels.y0) + len(step.slices) * step.levels.tau * signal + step.levels.eta) * _ROOM
+        levels, rise = step.levels, len(step.slices) * step.levels.tau
+        bias = max(abs(levels.y0), abs(levels.y0 + rise))  # a falling slice is 1 minus a step
+        size = (bias + rise * signal + levels.eta) * _ROOM
         return Built(step, piece.goal(delta), units_of(step), Tiling(step.evidence, piece.box).root.range, size)
 
     def _part(self, piece: Piece, delta: float) -> Built | None:
