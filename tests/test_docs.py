@@ -13,7 +13,7 @@ from support import ROOT
 from iuaproof.cli import run
 from iuaproof.formats.certificate import schema
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), ROOT / "certificates" / "README.md"]
 
 
 def blocks(page):
@@ -53,7 +53,7 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text(encoding="utf-8")
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+    assert [page.name for page in PAGES[1:-1] if f"docs/{page.name}" not in readme] == []
 
 
 def test_the_schema_is_current():

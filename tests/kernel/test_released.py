@@ -1,0 +1,37 @@
+"""The example certificates are kept as they were written: every later release must still prove them."""
+
+import json
+
+import pytest
+from support import ROOT
+
+from iuaproof.kernel.certificate import decode, obligations
+from iuaproof.kernel.check import check
+from iuaproof.kernel.lemmas.library import LIBRARY
+
+EXAMPLES = sorted((ROOT / "certificates").glob("*.json"))
+
+
+def test_their_obligations_are_the_whole_library():
+    used = set()
+    for path in EXAMPLES:
+        certificate = decode(path.read_bytes())
+        assert certificate.obligations == obligations(certificate.proof), path.name
+        used |= {obligation.lemma for obligation in certificate.obligations}
+    # No rule needs the AND and OR of Section 2.2 on their own.
+    assert used == {lemma.name for lemma in LIBRARY} - {"2.2(and)", "2.2(or)"}
+
+
+@pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.name)
+def test_each_is_proved_and_has_its_command(path):
+    checked = check(decode(path.read_bytes()))
+    assert checked.verdict == "proved", checked.reason
+    assert f"-o {path.name}\n" in (path.parent / "README.md").read_text(encoding="utf-8")
+
+
+def test_they_fit_the_published_schema():
+    jsonschema = pytest.importorskip("jsonschema")
+    validator = jsonschema.Draft202012Validator(json.loads((ROOT / "docs" / "certificate.schema.json").read_bytes()))
+    for path in EXAMPLES:
+        validator.validate(json.loads(path.read_bytes()))
+    assert not validator.is_valid({"format": 1})
