@@ -123,6 +123,12 @@ def test_a_reduction_as_certificate_and_as_onnx(tmp_path):
     assert ranged(certificate, "x1=0:0, x2=1:1, x3=0:0", 0.25).bounds[0][1] < 0.25  # the first clause is false
 
 
+def test_extremes_are_found_deep_in_many_variables():
+    network = iuaproof.reduce([list(range(1, 9)), [-i for i in range(1, 9)], [-1], [8, -2, -3, -4, -5]], confirm=False)
+    assert network.network.inputs == 20
+    assert ranged(network, delta=0.25, budget=20_000).bounds[0][1] > 0.75
+
+
 def edited(claim=(), evidence=()):
     """Output 1 has the range [0, 1], and its enclosure is exact."""
     document = document_of(ranged("x*(1 - x); x^2", "x=0:1", "1/10"))

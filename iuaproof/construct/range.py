@@ -1,15 +1,19 @@
 """Turns a branch-and-bound search into the evidence and the bounds of a range certificate."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from ..kernel.evidence import as_interval
 from ..kernel.function import Function
 from ..kernel.numbers import Box, Q, Side, exact, nearest
 from ..kernel.rules.extent import Extremes, plainly
-from ..search.bracket import Bracket
-from ..search.extent import extent
+from ..search.bracket import Bracket, bracket
+
+_FEW = 8  # variables
+_BEAM = 256  # pieces
 
 
 @dataclass(frozen=True)
@@ -58,4 +62,20 @@ def find(function: Function, box: Box, delta: Q, budget: int, earlier: Bracket |
         found = read(function, box, earlier, delta)
         if found.within(delta):
             return found
-    return read(function, box, extent(function, box, 0, nearest(delta) * 0.99, budget), delta)
+    return read(function, box, _search(function, box, nearest(delta) * 0.99, budget), delta)
+
+
+def _search(function: Function, box: Box, slack: float, budget: int) -> Bracket:
+    m = len(box)
+    run = partial(bracket, function, as_interval([box]), np.zeros((m, 1)), lambda width: np.full(len(width), slack))
+    # Trying every axis costs little while few pieces are open, and a wrong early split doubles all later work.
+    careful = min(256, 2**26 // (len(function.nodes) * m * (m + 5)))
+    if m <= _FEW:
+        return run(budget, careful=careful)
+    # Level by level, the search would not get deep enough to find the extremes of so many variables.
+    dive = run(min(budget, 4 * _BEAM * m), beam=_BEAM)
+    found = run(budget, dive.inner, careful)
+    lowest = found.lowest if found.inner.lo[0] < dive.inner.lo[0] else dive.lowest
+    return replace(
+        found, lowest=lowest, highest=found.highest if found.inner.hi[0] > dive.inner.hi[0] else dive.highest
+    )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..kernel import tasks
 from ..kernel.enclosure import deviation
 from ..kernel.evidence import LEAF, batches, halve, settle
 from ..kernel.function import Function
@@ -69,11 +70,13 @@ def _look(function: Function, pieces: Interval, slopes: Array) -> _Look:
 
 def _gains(function: Function, pieces: Interval, slopes: Array, look: _Look, share: Array) -> Array:
     """How much halving each axis tightens each piece. `share` is each side's part of its cell's."""
-    gains = np.zeros_like(share)
-    for axis in np.flatnonzero(share.any(axis=1)):
-        halves = _look(function, halve(pieces, np.full(share.shape[1], axis)), np.repeat(slopes, 2, axis=1))
-        gains[axis] = look.loose - halves.loose.reshape(-1, 2).mean(axis=1)
-        gains[axis] += look.loose * ((look.doubt != DEFINED) & (halves.doubt == DEFINED).reshape(-1, 2).any(axis=1))
+    gains, count, useful = np.zeros_like(share), share.shape[1], np.flatnonzero(share.any(axis=1))
+    together = max(1, batches(function, 1)[0].stop // (2 * count))  # few pieces are tried on many axes at once
+    for axes in np.split(useful, range(together, len(useful), together)):
+        each = np.tile(np.arange(count), len(axes))
+        halves = _look(function, halve(pieces[:, each], np.repeat(axes, count)), slopes[:, np.repeat(each, 2)])
+        settles = (look.doubt != DEFINED) & (halves.doubt == DEFINED).reshape(-1, count, 2).any(axis=2)
+        gains[axes] = look.loose - halves.loose.reshape(-1, count, 2).mean(axis=2) + look.loose * settles
     # Where no single split helps, the widest side goes first.
     floor: Array = look.loose / 64 * share / np.maximum(share.max(axis=0), 1e-300)
     return np.where(share > 0, np.maximum(gains, 0) + floor + 1e-300, 0)
@@ -93,11 +96,15 @@ def bracket(
     slack: Callable[[Array], Array],
     budget: int,
     known: Interval | None = None,
+    careful: int = 0,
+    beam: int = 0,
 ) -> Bracket:
     """Bound f − slopes·x on each cell (variables × cells, exact or in doubles).
 
     `slack` maps the width of each cell's inner interval to how far past it the outer one may reach. A cell is
     given up when that is not positive, or after `budget` pieces. `known` gives values that are attained.
+    While at most `careful` pieces are open, every axis is tried before each split, not only now and then.
+    A `beam` follows only so many pieces at a time: that gives up on the outer bounds, to look deep for values.
     """
     pieces = whole = cells.in_doubles()
     m, count = pieces.lo.shape
@@ -129,16 +136,20 @@ def bracket(
         share = np.where(width[:, owner] > 0, (pieces.hi - pieces.lo) / width[:, owner], 0)
         share = np.where((pieces.lo < centre) & (centre < pieces.hi) & (share > 2.0**-80), share, 0)
         spent += np.bincount(owner, minlength=count)
+        if count == 1 and spent[0] > 500:
+            tasks.progress.get()(int(spent[0]), budget, "searching cells")
         closed &= room > 0
         closed[owner[~done & ((spent[owner] > budget) | ~share.any(axis=0))]] = False
         go = ~done & closed[owner]
+        if 0 < beam < go.sum():
+            go[np.random.default_rng(len(splits)).permutation(np.flatnonzero(go))[beam:]] = False
         defined = look.doubt == DEFINED
         np.minimum.at(outer.lo, owner[~go], np.where(defined, lo, -np.inf)[~go])
         np.maximum.at(outer.hi, owner[~go], np.where(defined, hi, np.inf)[~go])
         pieces, share, gains = pieces[:, go], share[:, go], gains[:, go]
         if period == 1:
             gains = share
-        elif len(splits) % period == 0 and go.any():
+        elif (len(splits) % period == 0 or go.sum() <= careful) and go.any():
             rest = _Look(look.range[go], look.tilt[:, go], look.loose[go], look.doubt[go], look.pole[go])
             gains = _gains(function, pieces, slopes[:, owner[go]], rest, share)
         axes = np.where(share > 0, gains, -1).argmax(axis=0)
@@ -149,4 +160,4 @@ def bracket(
         gains[axes, np.arange(len(axes))] /= 3
         pieces, owner, gains = halve(pieces, axes), np.repeat(owner[go], 2), np.repeat(gains, 2, axis=1)
     axis = np.where(votes.any(axis=0), votes.argmax(axis=0), -1)
-    return Bracket(outer, inner, lowest, highest, closed, axis, Splits.joined(splits))
+    return Bracket(outer, inner, lowest, highest, closed & (beam == 0), axis, Splits.joined(splits))
