@@ -16,6 +16,7 @@ from msgspec.structs import replace
 
 from ..construct import compact, grid, parameters
 from ..construct.parameters import Setting
+from ..construct.trees import slice_trees
 from ..kernel import limits
 from ..kernel.activation import squashable
 from ..kernel.certificate import Certificate, obligations
@@ -65,7 +66,7 @@ def _switch(activation: str, theta: Q, epsilon: Q, mu: Q) -> tuple[Switch, dict[
 
 @lru_cache(maxsize=32)
 def _normalisation(activation: str) -> tuple[Q, Q]:
-    return parameters._normalised(Setting(squashable(activation), False, 0).squash, ZERO)
+    return parameters.normalised(Setting(squashable(activation), False, 0).squash, ZERO)
 
 
 @lru_cache(maxsize=32)
@@ -405,15 +406,9 @@ class Compact(Design):
     def step(self, choice: Choice, most: int) -> Tree | None:
         if self._neurons(choice) > most:
             return None
-        (step, tiling, _, excess), (levels, count), cuts = self._base, self.slices(choice), compact._Cuts()
-        if step.ramp:
-            middles = (levels.y0 + (k + HALF) * levels.tau for k in range(count))
-            return self._with(choice, cuts.cuts, [compact._pruned(tiling, cuts, y, excess) for y in middles])
-        slices = []
-        for flips in compact._staircase(tiling, self._axis, levels, count, levels.tau / 2 + excess):
-            on = bool(flips) and flips[0] == self.goal.box[self._axis][0]
-            slices.append(compact._chain([cuts(Cut(self._axis, at)) for at in flips[on:]], on))
-        return self._with(choice, cuts.cuts, slices)
+        (step, tiling, _, excess), (levels, count) = self._base, self.slices(choice)
+        axis = None if step.ramp else self._axis
+        return self._with(choice, *slice_trees(tiling, levels, count, levels.tau / 2 + excess, axis))
 
     def _neurons(self, choice: Choice) -> int:
         step, slices = self._base[0], self.slices(choice)[1]

@@ -1,82 +1,23 @@
 """The `compact` construction: decision trees over adaptive cells, and staircases in one variable."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..kernel.evidence import Cut, Evidence, Tiling
+from ..kernel.evidence import Evidence, Tiling
 from ..kernel.interval import doubles
 from ..kernel.numbers import ONE, Q, Side, nearest
 from ..kernel.rule import Goal
 from ..kernel.rules.clamp import Ladders, Ramp
 from ..kernel.rules.slices import Levels
-from ..kernel.rules.tree import Token, Tree
+from ..kernel.rules.tree import Tree
 from ..search.cells import Fitter, TooCoarse, TooLarge, active_axes
 from . import parameters
 from .parameters import OverLimit, Setting
 from .ramps import ramps
+from .trees import slice_trees
 
 _HEAVIEST = 2**15  # float32 rounds a heavier drive by more than its margin
-_CHAIN = 48  # crossings joined in a row; longer runs are halved, to keep the network shallow
-
-
-@dataclass
-class _Cuts:
-    """Numbers the distinct cuts, so that slices share their step units."""
-
-    cuts: list[Cut] = field(default_factory=list)
-    known: dict[str, int] = field(default_factory=dict)
-
-    def __call__(self, cut: Cut) -> int:
-        position = self.known.setdefault(f"{cut.axis} {cut.at}", len(self.cuts))
-        if position == len(self.cuts):
-            self.cuts.append(cut)
-        return position
-
-
-def _pruned(tiling: Tiling, number: Callable[[Cut], int], middle: Q, band: Q) -> list[Token]:
-    """The evidence tree, cut back to where the slice is not constant."""
-    tokens, pending = list[Token](), [tiling.root]
-    on_above, off_below = middle - band, middle + band
-    while pending:
-        tile = pending.pop()
-        if tile.range[0] >= on_above:
-            tokens.append("on")
-        elif tile.range[1] <= off_below:
-            tokens.append("off")
-        else:
-            tokens.append(number(tile.entry) if isinstance(tile.entry, Cut) else "fit")
-            pending += tile.children[::-1]
-    return tokens
-
-
-def _staircase(tiling: Tiling, axis: int, levels: Levels, slices: int, reach: Q) -> list[list[Q]]:
-    """Where each slice flips, starting from off. The output keeps its level for as long as δ′ allows."""
-    flips: list[list[Q]] = [[] for _ in range(slices)]
-    level = 0
-    for box, cell in tiling.cells:
-        slope, (lo, hi) = cell.slopes[axis], box[axis]
-        allowed = reach - cell.error - abs(slope) * tiling.widening[axis]
-        for end in (lo, hi):
-            value = cell.offset + slope * end - levels.y0
-            while abs(gap := value - level * levels.tau) > allowed:
-                k = level if gap > 0 else level - 1
-                level += 1 if gap > 0 else -1
-                at = lo if end == lo else max(lo, end + ((k + Q(1, 2)) * levels.tau - value) / slope)
-                if flips[k] and flips[k][-1] == at:
-                    flips[k].pop()
-                else:
-                    flips[k].append(at)
-    return flips
-
-
-def _chain(cuts: list[int], on: bool) -> list[Token]:
-    if len(cuts) > _CHAIN:
-        half = len(cuts) // 2
-        return [cuts[half], *_chain(cuts[:half], on), *_chain(cuts[half + 1 :], on ^ (half % 2 == 0))]
-    states: list[Token] = ["on" if on ^ (i % 2 == 1) else "off" for i in range(len(cuts) + 1)]
-    return [*(token for pair in zip(cuts, states, strict=False) for token in pair), states[-1]]
 
 
 @dataclass(frozen=True)
@@ -112,19 +53,11 @@ class _Compact:
             raise TooLarge(slices)
         return Levels(y0, tau, eta), slices, theta, reach
 
-    def step(
-        self,
-        evidence: Evidence,
-        levels: Levels,
-        theta: Q,
-        rho: Q,
-        ramp: Ramp | None,
-        cuts: _Cuts,
-        slices: list[list[Token]],
-    ) -> Tree:
+    def step(self, evidence: Evidence, tiling: Tiling, used: Q, rho: Q, ramp: Ramp | None, axis: int | None) -> Tree:
+        levels, count, theta, reach = self.levels(tiling.root.range, used)
         heaviest = min(_HEAVIEST, int((1 / (2 * theta)).floor())) if theta else _HEAVIEST
-        switch = parameters.switch(self.setting, theta, ONE)
-        return Tree(None, switch, levels, heaviest, rho, ramp, evidence, cuts.cuts, slices)
+        switch, trees = parameters.switch(self.setting, theta, ONE), slice_trees(tiling, levels, count, reach, axis)
+        return Tree(None, switch, levels, heaviest, rho, ramp, evidence, *trees)
 
     def staircase(self, axis: int) -> Tree:
         delta, gamma = nearest(self.goal.delta), self.gamma
@@ -135,15 +68,10 @@ class _Compact:
             except TooCoarse:
                 if share == 1 / 2:
                     raise
-        tiling, cuts = Tiling(evidence, self.goal.box), _Cuts()
+        tiling = Tiling(evidence, self.goal.box)
         used = max(cell.error + abs(cell.slopes[axis]) * gamma[axis] for _, cell in tiling.cells)
-        levels, count, theta, reach = self.levels(tiling.root.range, used)
-        slices = []
-        for flips in _staircase(tiling, axis, levels, count, reach):
-            on = bool(flips) and flips[0] == self.goal.box[axis][0]
-            slices.append(_chain([cuts(Cut(axis, at)) for at in flips[on:]], on))
         rho = parameters.power_below(self.goal.delta * parameters.SLACK)  # no leaf uses it
-        return self.step(evidence, levels, theta, rho, None, cuts, slices)
+        return self.step(evidence, tiling, used, rho, None, axis)
 
     def plan(self, m: int, rho: float) -> tuple[float, Ramp]:
         """The cells' share of δ and the ramp that give the fewest units, judged from samples."""
@@ -183,13 +111,10 @@ class _Compact:
         delta, rho = nearest(self.goal.delta), parameters.power_below(self.goal.delta / 64)
         share, ramp = self.plan(m, nearest(rho))
         evidence = self.fitter(share * delta, nearest(ramp.kappa), 2 * delta * (1 - share), 2).evidence()
-        tiling, cuts = Tiling(evidence, self.goal.box), _Cuts()
+        tiling = Tiling(evidence, self.goal.box)
         ladders = Ladders(tiling, ramp)
         used = rho + max(cell.error + ladders.misfit(number) for number, (_, cell) in enumerate(tiling.cells))
-        levels, count, theta, reach = self.levels(tiling.root.range, used)
-        middles = (levels.y0 + (k + Q(1, 2)) * levels.tau for k in range(count))
-        slices = [_pruned(tiling, cuts, middle, reach - levels.tau / 2) for middle in middles]
-        return self.step(evidence, levels, theta, rho, ramp, cuts, slices)
+        return self.step(evidence, tiling, used, rho, ramp, None)
 
 
 def units_of(step: Tree) -> int:

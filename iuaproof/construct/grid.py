@@ -29,10 +29,12 @@ def evidence_for(goal: Goal, spacing: tuple[Q, ...], omega: Q, cells: int = 100_
     return Fitter(goal.graph, goal.box, spacing, 0.999 * nearest(omega), doubles(spacing), limit=cells / 4).evidence()
 
 
+@np.errstate(all="ignore")
 def _sampled_spacing(goal: Goal, omega: float, per_axis: bool) -> Array:
     """Spacings over which samples say that f changes by about ω."""
     domain = as_interval([goal.box]).in_doubles()
-    width = np.where(domain.hi > domain.lo, domain.hi - domain.lo, 1)[:, 0]
+    idle = doubles(parameters.magnitudes(goal.box)) * 2  # any spacing serves, and float32 likes a wide one
+    width = np.where(active_axes(goal.graph, goal.box), (domain.hi - domain.lo)[:, 0], idle)
     found = extent(goal.graph, goal.box, 0.1, omega, 5000)  # a spike shows up as an extreme
     shares = np.random.default_rng(0).uniform(-0.1, 1.1, (len(width), 2**14 // len(width) + 8)).clip(0, 1)
     points = np.hstack([domain.lo + shares * (domain.hi - domain.lo), found.lowest, found.highest])
@@ -176,6 +178,9 @@ def shallow_parameters(
     for attempt in range(200):
         spacing = tuple(parameters.round_down(exact(h * 0.85**attempt) or ONE, 6) for h in guess)
         check_size(spacing)
+        sizes = zip(spacing, parameters.magnitudes(goal.box), strict=True)
+        if setting.float32 and any(h < 17 * parameters.ROUNDOFF * size for h, size in sizes):
+            raise TooCoarse("the grid is too fine for float32")
         try:
             evidence = evidence_for(goal, spacing, omega)
             break

@@ -69,7 +69,7 @@ def magnitudes(box: Box) -> list[Q]:
     return [max(-lo, hi) or ONE for lo, hi in box]
 
 
-def _normalised(squash: Squash, theta: Q) -> tuple[Q, Q]:
+def normalised(squash: Squash, theta: Q) -> tuple[Q, Q]:
     """Scale and shift that take the squashed activation into [0, 1], rounded on the safe side."""
     lo, hi = squash.extremes()
     if not lo < hi:
@@ -82,7 +82,7 @@ def _normalised(squash: Squash, theta: Q) -> tuple[Q, Q]:
 
 def tail(squash: Squash, theta: Q, edge: Q) -> Q:
     """How far the step for θ is from 0 and 1 at ±edge."""
-    scale, shift = _normalised(squash, theta)
+    scale, shift = normalised(squash, theta)
     ends = squash.at(point(exactly(-edge, edge))) * scale + shift
     worst: Q = max(ends.hi[0], 1 - ends.lo[1])
     return worst
@@ -110,7 +110,7 @@ def _edge(squash: Squash, theta: Q) -> Q:
 def switch(setting: Setting, theta: Q, epsilon: Q) -> Switch:
     """A step unit for θ and ε. In float32, three quarters of its margin are left for rounding."""
     edge, zeta = _edge(setting.squash, theta), 3 * epsilon / 8 if setting.float32 else ZERO
-    return Switch(theta, epsilon, edge / (epsilon / 2 - zeta), edge, zeta, *_normalised(setting.squash, theta))
+    return Switch(theta, epsilon, edge / (epsilon / 2 - zeta), edge, zeta, *normalised(setting.squash, theta))
 
 
 def leak_theta(setting: Setting, delta: Q, span: Q, most: Q) -> Q:
@@ -125,7 +125,7 @@ def output_noise(setting: Setting, extent: Side, delta: Q, slices: Q) -> Q:
     """η: a bound on the float32 error of y0 + τ·Σ slices, for any y0 and Kτ that the constructions choose."""
     if not setting.float32:
         return ZERO
-    (lo, hi), (scale, shift) = extent, _normalised(setting.squash, ZERO)
+    (lo, hi), (scale, shift) = extent, normalised(setting.squash, ZERO)
     size = max(map(abs, setting.squash.extremes())) * scale + abs(shift)
     total = abs(lo) + 2 * delta + (hi - lo + 4 * delta) * size * Q(9, 8)
     return round_up((slices + 4) * ROUNDOFF * total + exact(2.0**-100), 4)

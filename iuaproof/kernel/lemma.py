@@ -102,10 +102,10 @@ def conditions_of(lemmas: Iterable[Lemma]) -> list[Condition]:
     return list(dict.fromkeys(condition for lemma in closure(lemmas) for condition in lemma.requires))
 
 
-def solver_for(assertions: Iterable[Any]) -> Any:
+def solver_for(assertions: Iterable[Any], context: Any = None) -> Any:
     import z3
 
-    solver = z3.Solver()
+    solver = z3.Solver(ctx=context)
     solver.set(timeout=1000 * limits.SOLVER_SECONDS)
     solver.add(*assertions)
     return solver
@@ -128,9 +128,10 @@ def discharge(lemma: Lemma) -> None:
     """Prove the lemma for symbolic parameters. Only `unsat` proves, and not from contradictory hypotheses."""
     import z3
 
-    hypotheses = [in_z3(hypothesis) for hypothesis in lemma.hypotheses]
+    context = z3.Context()  # its own, so that the answer does not depend on earlier queries
+    *hypotheses, goal = (in_z3(claim).translate(context) for claim in (*lemma.hypotheses, lemma.goal))
     for query, wanted, fault in (
         (hypotheses, True, "its hypotheses contradict each other"),
-        ([*hypotheses, z3.Not(in_z3(lemma.goal))], False, "z3 found a countermodel"),
+        ([*hypotheses, z3.Not(goal)], False, "z3 found a countermodel"),
     ):
-        require(satisfiable(solver_for(query)) == wanted, fault)
+        require(satisfiable(solver_for(query, context)) == wanted, fault)

@@ -27,6 +27,8 @@ from operators import mutants
 TESTS = Path(__file__).resolve().parents[1]
 KERNEL = TESTS.parent / "iuaproof" / "kernel"
 OPTIONS = ["-q", "-x", "-p", "no:cacheprovider", "-p", "no:xdist", "-p", "no:hypothesispytest", "--assert=plain"]
+TESTED_IN = {"elementary": "enclosure", "image": "enclosure", "function": "formula", "squash": "activation"}
+TESTED_IN |= dict.fromkeys(("terms", "spans", "lemma", "gadgets"), "lemmas") | {"certificate": "rules"}
 SECONDS = 6  # of tests for one mutant
 AT_IMPORT = ("lemmas/", "spans.py")  # their functions run when the library is made
 
@@ -46,17 +48,20 @@ def fails(work):
         os._exit(1)
 
 
+def own_tests(mutant):
+    stem = mutant.path.stem if mutant else "lemmas"
+    stem = "lemmas" if mutant and mutant.path.parent.name == "lemmas" else TESTED_IN.get(stem, stem)
+    return sorted((TESTS / "kernel").glob(f"test_{stem}*.py"))
+
+
 def reimported(mutant):
     """For code that runs on import: import the package anew, mutated."""
     loader, code = importlib.machinery.SourceFileLoader, mutant and mutant.code()
     original = loader.get_code
     loader.get_code = lambda self, name: code if code and self.path == str(mutant.path) else original(self, name)
-    stem = mutant.path.stem if mutant else "lemmas"
-    files = [TESTS / "kernel" / "test_released.py"]
-    if pytest.main([*OPTIONS, "-k", "obligations", *map(str, files)]):
-        return True
-    files = sorted((TESTS / "kernel").glob("test_*.py"), key=lambda path: stem not in path.stem)
-    return any(pytest.main([*OPTIONS, str(path)]) for path in (files if mutant else files[:1]))
+    released = str(TESTS / "kernel" / "test_released.py")
+    runs = [["-k", "obligations", released], *([str(path)] for path in own_tests(mutant)), [released]]
+    return any(pytest.main([*OPTIONS, *run]) for run in runs)
 
 
 def code_within(code, function):
@@ -116,7 +121,8 @@ class InPlace:
             lines = range(mutant.old.lineno, mutant.old.end_lineno + 1)
             tests = {int(test) for line in lines for test in reached[mutant.path].get(line, ()) if test}
             spent = 0
-            for index in sorted(tests, key=lambda i: seconds[i] / (20 if mutant.path.stem in items[i].nodeid else 1)):
+            own = own_tests(mutant)
+            for index in sorted(tests, key=lambda i: seconds[i] / (20 if items[i].path in own else 1)):
                 if any(report.failed for report in runtestprotocol(items[index], log=False, nextitem=None)):
                     return True
                 if (spent := spent + seconds[index]) > SECONDS:
