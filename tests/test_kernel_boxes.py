@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from support import ACTIVATIONS
 
 from iuaproof.confirm.families import LOWER, UPPER, sweep
 from iuaproof.kernel import tasks
@@ -15,7 +16,6 @@ from iuaproof.kernel.formula import parse
 from iuaproof.kernel.interval import Interval
 from iuaproof.kernel.network import Layer, Network, rigorously
 from iuaproof.kernel.numbers import Q
-from support import ACTIVATIONS
 
 UNIT = ((Q(0), Q(1)),)
 HAIR = Q(1, 10**9)

@@ -3,6 +3,8 @@
 import numpy as np
 import onnx
 import pytest
+from onnx_models import function, write
+from support import data_file
 
 import iuaproof
 from iuaproof.formats import network_formula, sexpr
@@ -15,8 +17,6 @@ from iuaproof.kernel.interval import Interval, point
 from iuaproof.kernel.numbers import Q, exact
 from iuaproof.kernel.rule import Axis
 from iuaproof.search.floats import values
-from onnx_models import function, write
-from support import data_file
 
 RNG = np.random.default_rng(0)
 X = (Axis("x", Q(0), Q(1)),)

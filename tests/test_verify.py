@@ -6,14 +6,14 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from onnx_models import LOOSE, SPIKE, SPIKE_CONSTANTS, write
+from support import ACTIVATIONS, boxes_in, proved
 
 import iuaproof
 from iuaproof.cli import run
 from iuaproof.confirm import decide, families
 from iuaproof.formats.onnx_read import read_network
 from iuaproof.kernel.interval import Interval
-from onnx_models import LOOSE, SPIKE, SPIKE_CONSTANTS, write
-from support import ACTIVATIONS, boxes_in, proved
 
 SINE = ("sin(2*x)+1", "x=0:5")
 

@@ -52,7 +52,8 @@ class _Output:
         """By how much each box's error is past δ, in floats."""
         delta, bounds = nearest(self.goal.delta), network_bounds(self.network, boxes)[self.output]
         found = ranges(self.function, boxes, delta / 1000, 100).outer
-        return np.nan_to_num(np.maximum(found.lo - bounds.lo, bounds.hi - found.hi) - delta, nan=-np.inf)
+        errors: Array = np.maximum(found.lo - bounds.lo, bounds.hi - found.hi)
+        return np.where(np.isnan(errors), -np.inf, errors - delta)
 
     def simpler(self, box: Interval) -> Iterator[Box]:
         """Boxes that violate the claim nearly as much, but are small and have short decimal ends."""

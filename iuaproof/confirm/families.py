@@ -1,6 +1,7 @@
 """Branch and bound over families of boxes, in fast floats. `kernel.boxes` explains the method."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -40,7 +41,7 @@ def _at_most(function: Function, boxes: Interval, sign: int) -> Array:
 def _at_least(network: Network, output: int, families: Interval, signs: tuple[int, ...]) -> Array:
     """Signs × families: a lower bound on sign·N#, which is infinite for an empty family."""
     outer = outermost(families)
-    occupied = (outer.lo <= outer.hi).all(axis=0)
+    occupied: Any = (outer.lo <= outer.hi).all(axis=0)
     bounds, found = network_bounds(network, outer[:, occupied])[output], np.full((len(signs), len(occupied)), np.inf)
     found[:, occupied] = [bounds.lo if sign > 0 else -bounds.hi for sign in signs]
     return found
@@ -64,7 +65,7 @@ def _valleys(function: Function, domain: Interval, sign: int, count: int, rng: n
         points = tried[:, every, found.argmin(axis=1)]
     points = points[:, np.argsort(found.min(axis=1), kind="stable")]
     distinct = np.unique(np.nan_to_num((points - domain.lo) / width).round(3), axis=1, return_index=True)[1]
-    return points[:, np.sort(distinct)[::-1]]
+    return np.asarray(points[:, np.sort(distinct)[::-1]])
 
 
 def _anchor(
@@ -178,7 +179,7 @@ def sweep(
                 new, level.function[i, failing] = _anchor(function, inner, old[:, failing], known, sign, rng)
                 level.anchors[i] = old = Interval(old.lo.copy(), old.hi.copy())
                 old.lo[:, failing], old.hi[:, failing] = new.lo, new.hi
-        go = ~(level.errors <= limit).all(axis=0)
+        go: Any = ~(level.errors <= limit).all(axis=0)
         codes.append(np.full(len(go), ord(LEAF)))
         anchors.append(level[~go].anchors)
         if not go.any():

@@ -146,7 +146,7 @@ def _conv(call: Call) -> Tensor:
         raise Invalid("its auto_pad is unknown, or contradicts its pads")
     net.spend(*x.shape[:2], *(np.abs(pads).sum(axis=0, dtype=float) + sides))
     padded = np.pad(positions(x.shape), [(0, 0), (0, 0), *pads.T], constant_values=-1)
-    windows = sliding_window_view(padded, tuple(spans), tuple(range(2, d + 2)))  # type: ignore[call-overload]
+    windows: Any = sliding_window_view(padded, tuple(spans), tuple(range(2, d + 2)))
     windows = windows[(..., *(slice(None, None, step) for step in (*strides, *dilations)))]
     shape = (x.shape[0], len(w), *windows.shape[2 : d + 2])
     net.spend(*shape, *w.shape[1:])

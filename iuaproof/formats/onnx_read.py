@@ -59,7 +59,7 @@ def _array(tensor: TensorProto) -> Array:
 
 def _attributes(node: NodeProto, outer: dict[str, Any]) -> dict[str, Any]:
     """`outer` holds the attributes of the function that the node is in."""
-    found = {}
+    found: dict[str, Any] = {}
     for attribute in node.attribute:
         if attribute.ref_attr_name:
             found |= {attribute.name: outer[attribute.ref_attr_name]} if attribute.ref_attr_name in outer else {}

@@ -43,7 +43,7 @@ def networks():
     for name, domain, delta in NETWORKS:
         given = DATA / "onnx" / domain if domain.endswith(".vnnlib") else domain
         path = DATA / "onnx" / f"{name}.onnx"
-        run = iuaproof("certify", path, "--domain", given, "--delta", delta, "--output", 0, timeout=180)
+        run = iuaproof("certify", path, "--domain", given, "--delta", delta, "--output", 0, timeout=100)
         row(name, f"`{domain}`", delta, run.result["verdict"], run.result.get("neurons", ""), f"{run.cpu_seconds:.1f}")
 
 
