@@ -73,14 +73,16 @@ def _anchor(
 ) -> tuple[Interval, Array]:
     """An anchor on which sign·f is small, and the bound on sign·f that it gives. A parent's anchor still serves."""
     (m, count), gap, centre = inner.lo.shape, inner.hi - inner.lo, (previous.lo + previous.hi) / 2
-    draws = int(np.clip(2000 // count, 2, 16))  # more while families are few, since all the others inherit from them
+    draws = int(np.clip(20_000 // count, 2, 16))  # more while families are few, since all the others inherit from them
     nearby = centre + gap * rng.normal(size=(draws, m, count)) * 10 ** rng.uniform(-3, 0, (draws, 1, count))
     spread = inner.lo + gap * rng.uniform(-0.5, 1.5, (draws, m, count))
     lowest = np.repeat(valleys[:, -1:], count, axis=1)
     for valley in valleys.T[..., None]:
         lowest[:, ((inner.lo <= valley) & (valley <= inner.hi)).all(axis=0)] = valley
+    upper = np.indices((2,) * m).reshape(m, -1, 1).swapaxes(0, 1) if m <= 3 else rng.integers(2, size=(8, m, count))
+    corners = np.where(upper, inner.hi, inner.lo)
     borrowed = centre[:, np.clip(np.arange(count) + rng.integers(-32, 33, count), 0, count - 1)]  # from a neighbour
-    tried = columns([previous, *(_near(x, inner) for x in (inner.lo, inner.hi, lowest, borrowed, *nearby, *spread))])
+    tried = columns([previous, *(_near(x, inner) for x in (*corners, lowest, borrowed, *nearby, *spread))])
     bound = _at_most(function, tried, sign)
     best = bound.reshape(-1, count).argmin(axis=0) * count + np.arange(count)
     return tried[:, best], bound[best]
