@@ -64,7 +64,7 @@ def prove(goal: Goal, setting: Setting, construction: str) -> list[Step]:
     small = min(SMALL, setting.max_neurons) // count
     if count == 1 and (construction != "auto" or (~used_axes(function)).sum() <= _IDLE):
         proof.cite(_single(whole, goal.delta, composer, construction, small))
-        return [*proof.steps[:-1], structs.replace(proof.steps[-1], goal=None)]  # type: ignore[call-arg]
+        return [*proof.steps[:-1], structs.replace(proof.steps[-1], goal=None)]
     built, parts, neurons = dict[Piece, Built](), list[Part](), 0
     for piece, variables in tasks.tracked(_outputs(whole, function), count, "building outputs"):
         if piece not in built:

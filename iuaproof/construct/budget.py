@@ -68,7 +68,7 @@ class Changes:
         moved = np.nan_to_num(np.abs([values(self.outer.function, move)[0] - self.base for move in moves]), posinf=0)
         each = moved.reshape(2, len(deltas), -1).max(axis=0)
         largest: Array = each.max(axis=1)
-        return largest * (each.sum(axis=0).max() / max(largest.sum(), 1e-300))
+        return largest * float(each.sum(axis=0).max() / max(largest.sum(), 1e-300))
 
 
 def _through(coarse: float, fine: float, delta: float, ratio: float, most: float) -> Law:
@@ -81,7 +81,7 @@ def _filled(shares: Array, least: Array) -> Array:
     """The shares, scaled to add up to 1 with none below its least. They are only scaled if that cannot be."""
     least, held = least * (least.sum() < 1), np.zeros(len(shares), bool)
     while True:
-        scaled = np.where(held, least, shares * (1 - least[held].sum()) / max(shares[~held].sum(), 1e-6))
+        scaled: Array = np.where(held, least, shares * (1 - least[held].sum()) / max(shares[~held].sum(), 1e-6))
         if not (scaled < least).any():
             return scaled
         held |= scaled < least
@@ -122,7 +122,7 @@ class Budget:
         m = int(active_axes(piece.function, piece.box).sum())
         if m <= 1:  # one unit for each 2δ that f travels, and one more to join a slice that flips again
             ends = doubles([end for side in piece.box for end in side]).reshape(-1, 2)
-            curve = np.nan_to_num(values(piece.function, np.linspace(*ends.T, 4097, axis=1))[0])
+            curve = np.nan_to_num(values(piece.function, np.linspace(ends[:, 0], ends[:, 1], 4097, axis=1))[0])
             travel, width = float(np.abs(np.diff(curve)).sum()), float(np.ptp(curve))
             return Law(0.52 * min(2 * travel - width, travel + width), 1, 1)
         delta = self.ranges(piece).width * min(0.008 * 3 ** min(m - 2, 3), 0.1)
@@ -206,7 +206,7 @@ class Budget:
             deltas = deltas.clip(most * 1e-14, most)
             laws = [
                 own,
-                *(_FREE if free else self.law(*pair) for free, *pair in zip(exact, parts, deltas, strict=True)),
+                *(_FREE if free else self.law(p, d) for free, p, d in zip(exact, parts, deltas, strict=True)),
             ]
             units = np.array([law.at(d) for law, d in zip(laws, [shares[0] * room, *deltas], strict=True)])
             orders = np.array([law.order for law in laws]) / [1, *power]
