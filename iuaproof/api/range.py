@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from ..construct.range import Found, find, gap, read, rounded
+from ..construct.range import FEW, Found, find, gap, read, rounded
 from ..formats.files import PathLike, ensure_writable
 from ..formats.network_formula import formula_of
 from ..kernel.certificate import Certificate
-from ..kernel.errors import Failure, Invalid
+from ..kernel.errors import Failure, Invalid, Undecided
 from ..kernel.function import Function
 from ..kernel.numbers import ONE, Box, Q, Side, above, show
 from ..kernel.rule import Axis, Goal
@@ -110,13 +110,20 @@ def range(
     spent = f"the budget of {budget:,} cells ended"
 
     # A share is of a range that a search must find. That search is remembered, and usually gives the bounds too.
-    surveys = [extent(f, box, _SURVEY, 1e-290, budget) if is_share else None for f in functions]
+    # With many variables it is instead put together from the ranges of f's parts.
+    surveys = [extent(f, box, _SURVEY, 1e-290, budget) if is_share and len(box) <= FEW else None for f in functions]
     if any(s and not s.closed[0] and len(s.splits.code) > budget for s in surveys):
         found = [read(f, box, s, ONE) for f, s in zip(functions, surveys, strict=True) if s]
         if budget < BUDGET or all(each.inner[0] < each.inner[1] for each in found):  # else f may be constant
             reason = f"{spent} before f's range was known to 1%; raise --budget, or give δ as a number"
             return _unfinished(functions, box, found, reason)
-    tolerance = read_delta(delta, formula, axes)
+    try:
+        tolerance = read_delta(delta, formula, axes)
+    except Undecided as error:
+        found = [
+            read(f, box, s or extent(f, box, _SURVEY, 1e-290, 1), ONE) for f, s in zip(functions, surveys, strict=True)
+        ]
+        return _unfinished(functions, box, found, str(error))
     found = [find(f, box, tolerance, budget, s) for f, s in zip(functions, surveys, strict=True)]
     if not all(each.within(tolerance) for each in found):
         cause = f"{spent} before the bounds were within δ; raise --budget or δ"

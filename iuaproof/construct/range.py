@@ -8,12 +8,15 @@ import numpy as np
 
 from ..kernel.evidence import as_interval
 from ..kernel.function import Function
+from ..kernel.interval import Array, Interval
 from ..kernel.numbers import Box, Q, Side, exact, nearest
 from ..kernel.rules.extent import Extremes, plainly
 from ..search.bracket import Bracket, bracket
+from ..search.floats import values
 
-_FEW = 8  # variables
+FEW = 8  # variables
 _BEAM = 256  # pieces
+_STEPS = np.array(sorted(np.linspace(-1, 1, 17), key=abs))  # the shortest first, so that ties stay put
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ def rounded(side: Side, most: Q, pad: bool = False) -> Side:
 
 
 def read(function: Function, box: Box, search: Bracket, delta: Q) -> Found:
-    def inside(at: np.ndarray) -> tuple[Q, ...]:
+    def inside(at: Array) -> tuple[Q, ...]:
         return tuple(min(max(exact(float(x)), lo), hi) for x, (lo, hi) in zip(at[:, 0], box, strict=True))
 
     evidence = Extremes(inside(search.lowest), inside(search.highest), str(search.splits))
@@ -70,12 +73,31 @@ def _search(function: Function, box: Box, slack: float, budget: int) -> Bracket:
     run = partial(bracket, function, as_interval([box]), np.zeros((m, 1)), lambda width: np.full(len(width), slack))
     # Trying every axis costs little while few pieces are open, and a wrong early split doubles all later work.
     careful = min(256, 2**26 // (len(function.nodes) * m * (m + 5)))
-    if m <= _FEW:
+    if m <= FEW:
         return run(budget, careful=careful)
     # Level by level, the search would not get deep enough to find the extremes of so many variables.
-    dive = run(min(budget, 4 * _BEAM * m), beam=_BEAM)
-    found = run(budget, dive.inner, careful)
-    lowest = found.lowest if found.inner.lo[0] < dive.inner.lo[0] else dive.lowest
-    return replace(
-        found, lowest=lowest, highest=found.highest if found.inner.hi[0] > dive.inner.hi[0] else dive.highest
-    )
+    whole = as_interval([box]).in_doubles()
+    points = np.hstack([_descend(function, whole, sign) for sign in (1, -1)])
+    for most, options in ((min(budget, 4 * _BEAM * m), {"beam": _BEAM}), (budget, {"careful": careful})):
+        known = np.nan_to_num(values(function, points)[0] * [1, -1], nan=np.inf) * [1, -1]
+        found = run(most, Interval(known[:1], known[1:]), **options)
+        better = [found.inner.lo[0] < known[0], found.inner.hi[0] > known[1]]
+        points = np.where(better, np.hstack([found.lowest, found.highest]), points)
+    return replace(found, lowest=points[:, :1], highest=points[:, 1:])
+
+
+@np.errstate(all="ignore")
+def _descend(function: Function, box: Interval, sign: int) -> Array:
+    """A point where sign·f is low, by ever shorter searches along all the axes at once."""
+    x: Array = box.lo / 2 + box.hi / 2
+    m = len(x)
+    for scale in 0.5 ** np.arange(1, 24 if m * len(function.nodes) < 2**20 else 0):
+        ends = np.clip(x + (box.hi - box.lo) * scale * _STEPS, box.lo, box.hi)
+        along = sign * values(function, np.where(np.eye(m, dtype=bool)[..., None], ends, x[..., None]))[0]
+        along = np.nan_to_num(along, nan=np.inf)
+        moved = np.take_along_axis(ends, along.argmin(axis=1)[:, None], axis=1)
+        # The moves may spoil each other, so try the best one, the best two, and so on.
+        rank = np.argsort(np.argsort(along.min(axis=1)))
+        tried = np.where(rank[:, None] < np.arange(m + 1), moved, x)
+        x = tried[:, [np.nan_to_num(sign * values(function, tried)[0], nan=np.inf).argmin()]]
+    return x
