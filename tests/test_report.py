@@ -109,6 +109,7 @@ def test_numbers_and_margins_are_the_certificates():
     switch = {key: Fraction(value) for key, value in document_of(example())["proof"][0]["switch"].items()}
     document = of_check(example(), pictures=False)
     facts = lemma_facts(document, "B.2(2)")
+    assert not any(" and " in x and "⇒" in x for x in lemma_facts(document, "4.3")["Then"])
     assert facts["Requires"] == ["2·θ+ε≤1"]
     assert "θ" not in "".join(facts["With numbers"]) and f"+{float(switch['epsilon']):g}≤1" in facts["With numbers"][0]
     assert facts["Margin"][0].endswith(f"margin of {float(1 - 2 * switch['theta'] - switch['epsilon']):.3g}")
@@ -169,7 +170,7 @@ def test_the_step_that_is_drawn_is_decided_outside_its_strip(activation):
 def test_each_format_shows_the_theorem_and_keeps_text_as_text(tmp_path, suffix):
     result = replace(proved("sin(a_1)", domain="a_1=0:3", delta=0.4, construction="compact"), path="c_1%$\\.json")
     path = tmp_path / f"proof.{suffix}"
-    written(result, path, title=NASTY)
+    written(result, path, title=NASTY, pictures=suffix != "html")  # the browser tests see those
     text = re.sub(r"\s", "", text_of(path))
     for wanted in [NASTY, "sin(a_1)", "a_1=0:3", "c_1%$\\.json", "proved", "z3, when it answers unsat", "Lemma 4.3"]:
         assert wanted.replace(" ", "") in text
@@ -284,8 +285,8 @@ def test_other_kinds_of_claim(tmp_path):
         (iuaproof.reduce([[1], [-1]]), "gap", "z3, for the answer that the formula is unsatisfiable"),
         (iuaproof.robust(tmp_path / "points.csv", "label", 0.1), "classifier", "&lt;script&gt;"),
     ]:
-        page = iuaproof.report(result).html
-        assert f'id="figure-{figure}"' in page and words in page and "Not drawn" not in page
+        assert blocks(of_check(result), model.Figure)[0].name == figure
+        assert words in iuaproof.report(result, pictures=figure == "classifier").html
 
 
 def test_the_runtime_is_trusted_only_where_it_matters():

@@ -1,7 +1,7 @@
 """Lemmas as part of a document: their dependency graph, and each in reading order."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ..kernel.lemma import Lemma, closure
 from ..kernel.numbers import Q
@@ -65,10 +65,11 @@ def graphs(standings: Standings) -> Iterator[Graph]:
 
 
 def _lines(terms: Iterable[Term], values: Mapping[str, Q]) -> list[Line]:
-    """The terms' conjuncts, with short ones sharing a line."""
+    """The terms' conjuncts. Short comparisons share a line; beside ⇒ or ∨, an "and" would be ambiguous."""
     lines: list[list[Math]] = []
     for math in dict.fromkeys(typeset(part, values) for whole in terms for part in conjuncts(whole)):
-        if lines and sum(len(token.text) + 1 for x in (*lines[-1], math) for token in x.tokens) <= _LINE:
+        texts = [token.text for x in (*lines[-1], math) for token in x.tokens] if lines else []
+        if texts and len(" ".join(texts)) < _LINE and not {"⇒", "∨"} & set(texts):
             lines[-1].append(math)
         else:
             lines.append([math])
@@ -113,10 +114,10 @@ def _lemma(lemma: Lemma, standing: Standing, standings: Standings, several: bool
     yield say(*_prose(lemma.purpose))
     general = _statement(lemma, {})
     parents = joined(link(parent) if parent in standings else parent.name for parent in lemma.parents)
-    entries = [("Rests on", [parents] if parents else []), *general.items()]
+    entries: list[tuple[str, Sequence[Line]]] = [("Rests on", [parents] if parents else []), *general.items()]
     if standing.step is not None:
         concrete = _statement(lemma, standing.derivations[standing.step].values)
-        lines = [
+        lines: list[Line] = [
             [f"{label.lower() if i == 0 else 'and'} ", *line]
             for label, found in concrete.items()
             for i, line in enumerate(found)
@@ -136,6 +137,7 @@ def argument(standings: Standings, several: bool = False) -> Iterator[Block]:
         "Each lemma holds for all real values of its symbols. It may assume the lemmas that it rests on and its lines "
         "marked Where, which are true by the meaning of the symbols or by the check of the activation. Lines marked "
         "Requires are checked at a certificate's numbers. Those marked If are supplied where the lemma is applied. "
+        "A line holds on its own: ⇒ reaches no further than its line. "
         "An interval ", spelled("X"), " has the ends ", spelled("X_lo"), " and ", spelled("X_hi"), ".",
     )  # fmt: skip
     for chapter in chapters():

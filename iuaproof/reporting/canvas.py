@@ -51,11 +51,22 @@ def legend(axes: Axes) -> None:
 
 
 def image(picture: Picture, suffix: str) -> bytes:
-    """As `svg`, `pdf` or `png`."""
+    """As `svg` or `png`."""
     data = io.BytesIO()
-    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(suffix)
+    undated = {"Date": None} if suffix == "svg" else None
     with styled():
         picture.canvas.savefig(data, format=suffix, dpi=160, metadata=undated)
+    return data.getvalue()
+
+
+def booklet(pictures: list[Picture]) -> bytes:
+    """One PDF with a page for each picture. Embedding the font is slow, and this does it once."""
+    from matplotlib.backends.backend_pdf import PdfPages
+
+    data = io.BytesIO()
+    with styled(), PdfPages(data, metadata={"CreationDate": None}) as pages:
+        for picture in pictures:
+            pages.savefig(picture.canvas, dpi=160)  # type: ignore[no-untyped-call]
     return data.getvalue()
 
 

@@ -20,7 +20,7 @@ from ..model import Block, Heading, say
 from . import approximation, claims, explorer, recipe
 
 # What reading or drawing unchecked data may raise.
-MALFORMED = (Failure, ArithmeticError, LookupError, ValueError, AttributeError, MemoryError)
+MALFORMED = (Failure, ArithmeticError, LookupError, ValueError, TypeError, AttributeError, MemoryError)
 
 Drawing = Callable[[], Sequence[Block]]
 
@@ -57,7 +57,8 @@ def _of_steps(certificate: Certificate) -> Iterator[tuple[str, Drawing]]:
 def figures(certificate: Certificate, checked: Checked) -> list[Block]:
     blocks: list[Block] = [say("The pictures are computed in floating point. They illustrate, and prove nothing.")]
     network = checked.network
-    if checked.verdict != "proved" and network is None and hasattr(certificate.claim, "activation"):
+    # An undecided check may have met a limit, which building would only meet again.
+    if checked.verdict == "rejected" and network is None and hasattr(certificate.claim, "activation"):
         try:
             network = build(certificate)[0]
         except MALFORMED as error:

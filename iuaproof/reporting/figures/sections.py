@@ -83,8 +83,7 @@ class Section:
 
     def panel(self, alt: str, y: str = "") -> tuple[Picture, Axes]:
         picture, axes = panel(alt, *[*(shortened(self.names[axis], 30) for axis in self.free), y][:2])
-        for limit, axis in zip((axes.set_xlim, axes.set_ylim), self.free, strict=False):
-            limit(*self.sides[axis])
+        axes.set(**{name: self.sides[axis] for name, axis in zip(("xlim", "ylim"), self.free, strict=False)})
         return picture, axes
 
     def map(self, title: str, heights: Array, **style: Any) -> tuple[Picture, Axes]:

@@ -1,6 +1,6 @@
-"""A document for pdfLaTeX, with its pictures as PDF files."""
+"""A document for pdfLaTeX, with its pictures as the pages of one PDF file."""
 
-from ..canvas import drawn, image
+from ..canvas import booklet, drawn
 from ..model import (
     LOOKS,
     Badge,
@@ -34,8 +34,9 @@ _PREAMBLE = r"""\documentclass[10pt,a4paper]{article}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{5pt}
 \setcounter{secnumdepth}{0}
-\newenvironment{facts}{\begin{list}{}{\leftmargin=28mm \labelwidth=26mm \labelsep=2mm \itemsep=1pt \parsep=1pt
-  \topsep=0pt \renewcommand{\makelabel}[1]{\textit{##1}\hfil}}\raggedright}{\end{list}}
+\newenvironment{facts}{\begin{list}{}{\leftmargin=32mm \itemindent=-4mm \labelwidth=26mm \labelsep=2mm
+  \itemsep=1pt \parsep=1pt \topsep=0pt \renewcommand{\makelabel}[1]{\textit{##1}\hfil}}\raggedright}{\end{list}}
+\newcommand{\room}{\par\vskip 0pt plus 35mm\penalty-200\vskip 0pt plus -35mm\relax} % before a heading
 \newcolumntype{P}[1]{>{\raggedright\arraybackslash}p{\dimexpr#1\linewidth-2\tabcolsep}}
 """
 
@@ -45,7 +46,7 @@ def _inline(part: Inline) -> str:
         case Math():
             return formula(part)
         case Code():
-            return rf"\texttt{{{text(part.text)}}}"
+            return rf"\texttt{{{text(part.text)}}}".replace("'", r"\textquotesingle")
         case Link():
             return rf"\hyperlink{{{part.anchor}}}{{{text(part.text)}}}"
         case Badge():
@@ -61,16 +62,16 @@ def _table(table: Table) -> str:
     columns = "".join(f"P{{{share - 0.001:.3f}}}" for share in table.shares)
     head = " & ".join(rf"\textbf{{{text(cell)}}}" for cell in table.header)
     rows = "".join(" & ".join(map(_inline, row)) + " \\\\\n" for row in table.rows)
-    table = f"\\toprule {head} \\\\ \\midrule\\endhead\n{rows}\\bottomrule"
-    return f"{{\\small\\begin{{longtable}}{{{columns}}}\n{table}\n\\end{{longtable}}}}"
+    body = f"\\toprule {head} \\\\ \\midrule\\endhead\n{rows}\\bottomrule"
+    return f"{{\\small\\begin{{longtable}}{{{columns}}}\n{body}\n\\end{{longtable}}}}"
 
 
 def write(document: Document, folder: str) -> Written:
-    files: dict[str, bytes] = {}
+    pages: list[Picture] = []
 
-    def included(name: str, picture: Picture, size: str) -> str:
-        files[f"{name}.pdf"] = image(picture, "pdf")
-        return rf"\includegraphics[{size}]{{{folder}/{name}.pdf}}"
+    def included(picture: Picture, size: str) -> str:
+        pages.append(picture)
+        return rf"\includegraphics[page={len(pages)},{size}]{{{folder}/figures.pdf}}"
 
     def captioned(pictures: list[str], caption: str) -> str:
         rows = "\\\\\n".join("\\hfil".join(pictures[i : i + 2]) for i in range(0, len(pictures), 2))
@@ -83,7 +84,7 @@ def write(document: Document, folder: str) -> Written:
             case Heading():
                 target = rf"\hypertarget{{{part.anchor}}}{{}}" if part.anchor else ""
                 badge = rf"\quad{{\small{_inline(part.badge)}}}" if part.badge else ""
-                return rf"\{'sub' * (part.level - 1)}section*{{{target}{text(part.text)}{badge}}}"
+                return rf"\room\{'sub' * (part.level - 1)}section*{{{target}{text(part.text)}{badge}}}"
             case Paragraph():
                 return _line(part.line)
             case Banner():
@@ -100,15 +101,12 @@ def write(document: Document, folder: str) -> Written:
             case Table():
                 return _table(part)
             case Figure():
-                size = r"width=0.48\linewidth"
-                return captioned(
-                    [included(f"{part.name}-{i}", p, size) for i, p in enumerate(part.pictures, 1)], part.caption
-                )
+                return captioned([included(x, r"width=0.48\linewidth") for x in part.pictures], part.caption)
             case Graph():
                 picture = drawn(part)
                 width = min(1.0, picture.canvas.get_figwidth() / 7)
                 size = rf"width={width:.2f}\linewidth,height=0.7\textheight,keepaspectratio"
-                return captioned([included(part.name, picture, size)], part.caption)
+                return captioned([included(picture, size)], part.caption)
         return ""
 
     colours = "".join(
@@ -118,4 +116,5 @@ def write(document: Document, folder: str) -> Written:
     )
     title = rf"{{\raggedright\LARGE\bfseries {text(document.title)}\par}}\medskip"
     body = "\n\n".join(filter(None, [title, *map(block, document.blocks)]))
+    files = {"figures.pdf": booklet(pages)} if pages else {}
     return f"{_PREAMBLE}{colours}\\begin{{document}}\n{body}\n\\end{{document}}\n".encode(), files

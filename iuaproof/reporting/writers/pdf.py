@@ -106,7 +106,7 @@ def write(document: Document, folder: str) -> Written:
                 return f"#list({', '.join(map(_line, part.lines))})"
             case Facts():
                 lines = ((label * (i == 0), line) for label, found in part.entries for i, line in enumerate(found))
-                cells = ", ".join(f"emph({_string(label)}), {_line(line)}" for label, line in lines)
+                cells = ", ".join(f"emph({_string(a)}), par(hanging-indent: 1em, {_line(b)})" for a, b in lines)
                 return f"#grid(columns: (26mm, 1fr), column-gutter: 2mm, row-gutter: 0.75em, {cells})"
             case Table():
                 columns = "".join(f"{share:.3f}fr, " for share in part.shares)
