@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Iterable
+from functools import cache
 from typing import Any, Literal, NoReturn
 
 import msgspec
 
 from .errors import Invalid, Rejected, require
-from .lemma import closure
+from .lemma import Lemma, closure
 from .numbers import Q, number
 from .rule import Approximation, Data, Step
 from .rules import compose, extent, reduction, robust
@@ -23,10 +24,10 @@ class Obligation(Data, frozen=True):
     """A lemma as text. The kernel derives these itself; the certificate lists them for its readers."""
 
     lemma: str
-    requires: list[str]
-    defines: list[str]
-    uses: list[str]
-    given: list[str]
+    requires: tuple[str, ...]
+    defines: tuple[str, ...]
+    uses: tuple[str, ...]
+    given: tuple[str, ...]
     shows: str
 
 
@@ -38,18 +39,20 @@ class Certificate(Data, frozen=True):
     obligations: list[Obligation]
 
 
+@cache
+def _obligation(lemma: Lemma) -> Obligation:
+    return Obligation(
+        lemma.name,
+        tuple(str(condition.inequality) for condition in lemma.requires),
+        tuple(map(str, lemma.defines)),
+        tuple(parent.name for parent in lemma.parents),
+        tuple(map(str, lemma.given)),
+        str(lemma.goal),
+    )
+
+
 def obligations(proof: Iterable[Step]) -> list[Obligation]:
-    return [
-        Obligation(
-            lemma.name,
-            [str(condition.inequality) for condition in lemma.requires],
-            [str(definition) for definition in lemma.defines],
-            [parent.name for parent in lemma.parents],
-            [str(premise) for premise in lemma.given],
-            str(lemma.goal),
-        )
-        for lemma in closure(lemma for step in proof for lemma in step.lemmas())
-    ]
+    return [_obligation(lemma) for lemma in closure(lemma for step in proof for lemma in step.lemmas())]
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
