@@ -66,7 +66,7 @@ def booklet(pictures: list[Picture]) -> bytes:
     data = io.BytesIO()
     with styled(), PdfPages(data, metadata={"CreationDate": None}) as pages:
         for picture in pictures:
-            pages.savefig(picture.canvas, dpi=160)  # type: ignore[no-untyped-call]
+            pages.savefig(picture.canvas, dpi=160)
     return data.getvalue()
 
 
