@@ -9,7 +9,7 @@ from functools import wraps
 from typing import Any, Literal, ParamSpec, TypeAlias, TypeVar
 
 from ..kernel.boxes import Witness
-from ..kernel.errors import Rejected, Undecided
+from ..kernel.errors import LostWork, Rejected, Undecided
 from ..kernel.numbers import Q, nearest, number
 
 Verdict: TypeAlias = Literal["proved", "refuted", "rejected", "invalid", "undecided"]
@@ -98,7 +98,7 @@ def returning(kind: type[R]) -> Callable[[Callable[P, R]], Callable[P, R]]:
                 return function(*args, **kwargs)
             except Rejected as error:
                 return kind(verdict="rejected", reason=str(error))
-            except Undecided as error:
+            except (Undecided, LostWork) as error:
                 return kind(verdict="undecided", reason=str(error))
             except MemoryError:
                 return kind(verdict="undecided", reason="the machine ran out of memory")

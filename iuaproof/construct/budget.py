@@ -9,11 +9,11 @@ import numpy as np
 
 from ..kernel.errors import Undecided
 from ..kernel.interval import Array, doubles
-from ..kernel.numbers import ZERO, Q, nearest
+from ..kernel.numbers import ZERO, exact, nearest
 from ..search.cells import Fitter, TooLarge, active_axes
 from ..search.floats import values
 from .extremes import Ranges
-from .parameters import Setting, output_noise
+from .parameters import Setting, least_theta, output_noise
 from .split import Piece, Split
 
 _DIRECT = 4  # variables; a piece that has more, and splits, is never smaller when built whole
@@ -113,10 +113,14 @@ class Budget:
         return self._direct[piece]
 
     def _floor(self, piece: Piece) -> float:
-        """A sum of slices is rounded by some c/δ, which `compact` wants below δ/6. This leaves a little more room."""
-        found, slices = self.ranges(piece), 1000
-        noise = nearest(output_noise(self.setting, found.side, ZERO, Q(slices)))
-        return math.sqrt(4.8 * noise * found.width / slices)
+        """The δ at which rounding and the leak take a seventh of δ; `compact` allows them a sixth."""
+        found = self.ranges(piece)
+        leak = found.width * nearest(least_theta(self.setting)) * self.setting.float32
+        delta = found.width / 1000
+        for _ in range(4 if found.width else 0):
+            slices = exact(found.width / max(delta, found.width * 1e-6))
+            delta = 7 * (leak + nearest(output_noise(self.setting, found.side, ZERO, slices)))
+        return delta
 
     def _measured(self, piece: Piece) -> Law:
         m = int(active_axes(piece.function, piece.box).sum())

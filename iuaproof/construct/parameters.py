@@ -1,9 +1,11 @@
 """Parameter choices that the sliced constructions share."""
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 
 from ..kernel.activation import Activation
+from ..kernel.builder import BLOCK
 from ..kernel.errors import Undecided
 from ..kernel.interval import point
 from ..kernel.numbers import ONE, ZERO, Box, Q, Side, exact, nearest, show
@@ -37,7 +39,7 @@ class OverLimit(Undecided):
     def __init__(self, construction: str, neurons: float, setting: Setting, delta: Q, order: float) -> None:
         """The size grows as δ to the power −`order`."""
         fitting = nearest(delta) * 1.1 * max(neurons / setting.max_neurons, 1) ** (1 / order)
-        other = "" if construction == "compact" else "--construction compact, "
+        other = "--construction compact, " if construction in ("paper", "shallow") else ""
         super().__init__(
             f"the {construction} network would have about {neurons:.2g} neurons, and the limit is "
             f"{setting.max_neurons:,}. Try {other}a δ of about {fitting:.2g}, or a larger --max-neurons"
@@ -88,6 +90,7 @@ def tail(squash: Squash, theta: Q, edge: Q) -> Q:
     return worst
 
 
+@lru_cache(maxsize=16)
 def least_theta(setting: Setting) -> Q:
     """The smallest θ worth asking for: 0 for an exact ReLU, and otherwise what rounding leaves."""
     for edge in (2**40, 2**8, 2**4):
@@ -127,8 +130,9 @@ def output_noise(setting: Setting, extent: Side, delta: Q, slices: Q) -> Q:
         return ZERO
     (lo, hi), (scale, shift) = extent, normalised(setting.squash, ZERO)
     size = max(map(abs, setting.squash.extremes())) * scale + abs(shift)
-    total = abs(lo) + 2 * delta + (hi - lo + 4 * delta) * size * Q(9, 8)
-    return round_up((slices + 4) * ROUNDOFF * total + exact(2.0**-100), 4)
+    total = max(-lo, hi) + 2 * delta + (hi - lo + 4 * delta) * size * Q(9, 8)
+    terms = min(slices, Q(max(BLOCK, 2 * math.isqrt(int(slices.ceil())) + 4)))  # the builder sums in blocks
+    return round_up((terms + 4) * ROUNDOFF * total + exact(2.0**-100), 4)
 
 
 def reach(setting: Setting, extent: Side, delta: Q, theta: Q, eta: Q) -> Q:

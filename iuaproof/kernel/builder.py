@@ -5,7 +5,8 @@ order, move a pre-activation by no more than the usual bound on a dot product. E
 tolerance that its lemma grants, and `overruns` records any that may exceed it.
 """
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -25,6 +26,7 @@ _FAN_IN = 100_000
 _UNDERFLOW = 2.0**-100  # times the roundoff, more than the least normal float32
 _OVERFLOW = 1e36
 _DEPTH = 2**32
+BLOCK = 64
 _MINUS_ONE = -ONE
 
 
@@ -106,14 +108,18 @@ class Builder:
     def overruns(self) -> list[str]:
         return self._units.overruns
 
+    def _rounding(self, sources: Iterable[int], weights: list[float], bias: float) -> tuple[float, float]:
+        """Bounds on the magnitude of a sum and on its error in float32."""
+        total = abs(bias) + _UNDERFLOW
+        for weight, source in zip(weights, sources, strict=True):
+            total += (abs(weight) + _UNDERFLOW) * self._size[source]
+        return total, total * (len(weights) + 2) * _UNIT_ROUNDOFF
+
     def _unit(self, form: Form, tolerance: float, size: float | None, role: str) -> Form:
         """A neuron whose value is at most `size` in magnitude, or with no `size` a plain sum."""
         terms, units = form.weights(), self._units
         weights, bias = list(map(nearest, terms.values())), nearest(form.bias)
-        total = abs(bias) + _UNDERFLOW
-        for weight, source in zip(weights, terms, strict=True):
-            total += (abs(weight) + _UNDERFLOW) * self._size[source]
-        error = total * (len(terms) + 2) * _UNIT_ROUNDOFF
+        total, error = self._rounding(terms, weights, bias)
         if self.float32 and not (error <= tolerance and len(terms) <= _FAN_IN) and not units.overruns:
             units.overruns.append(f"float32 may move {role} by {error:.3g}, and only {tolerance:.3g} is allowed")
         units.peak = max(units.peak, total)
@@ -133,8 +139,15 @@ class Builder:
         return unit
 
     def sum(self, form: Form, tolerance: Q, role: str) -> Form:
-        """The form as a value of its own, which costs no neuron."""
-        return self._unit(form, below(tolerance), None, role)
+        """The form as a value of its own, which costs no neuron. A long sum rounds less if it is taken in blocks."""
+        terms, allowed = list(form.weights().items()), below(tolerance)
+        if self.float32 and len(terms) > BLOCK:
+            length, form = math.isqrt(len(terms)), Form(form.bias)
+            for start in range(0, len(terms), length):
+                sources, weights = zip(*terms[start : start + length], strict=True)
+                allowed -= self._rounding(sources, list(map(nearest, weights)), 0)[1]
+                form += self._unit(Form(ZERO, tuple(zip(weights, sources, strict=True))), np.inf, None, role)
+        return self._unit(form, allowed, None, role)
 
     def squasher(self, height: Q, role: str) -> Callable[[Form, float], Form]:
         """The squashed activation, as a function of its argument and of the rounding allowed there."""

@@ -1,6 +1,6 @@
 """Fast evaluation in NumPy, with no guarantee."""
 
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -47,16 +47,22 @@ def quickly(function: Elementary, z: Array) -> Interval:
 def values(function: Function, points: Array) -> Array:
     """Every output at each point: variables × … gives outputs × …, with NaN or ±∞ where it is undefined."""
     found: list[Array] = []
+    stacked: tuple[tuple[int, ...], Array] = (), points
     for node in function.nodes:
         args = [found[i] for i in node.args]
         if node.op == "var":
             value = points[int(node.numbers[0].p)]
         elif node.op in ("pi", "sum"):
             value = np.full(points.shape[1:], np.pi if node.op == "pi" else node.doubles[0])
-            for i in terms_of(node):
-                value += node.doubles[1 + i] * args[i]
+            if len(args) > 8 and node.doubles[1:].all():  # the units of a dense layer read the same terms
+                if stacked[0] != node.args:
+                    stacked = node.args, np.reshape(args, (len(args), -1))
+                value += (node.doubles[1:] @ stacked[1]).reshape(value.shape)
+            else:
+                for i in terms_of(node):
+                    value += node.doubles[1 + i] * args[i]
         elif node.op == "mul":
-            value = np.prod(args, axis=0)
+            value = reduce(np.multiply, args)
         elif node.op == "max":
             value = np.maximum(*args)
         elif node.op == "table":

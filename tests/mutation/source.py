@@ -18,6 +18,7 @@ from collections import defaultdict
 from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+sys.dont_write_bytecode = False  # each mutant imports the package anew
 
 import coverage
 import pytest
@@ -29,7 +30,7 @@ KERNEL = TESTS.parent / "iuaproof" / "kernel"
 OPTIONS = ["-q", "-x", "-p", "no:cacheprovider", "-p", "no:xdist", "-p", "no:hypothesispytest", "--assert=plain"]
 TESTED_IN = {"elementary": "enclosure", "image": "enclosure", "function": "formula", "squash": "activation"}
 TESTED_IN |= dict.fromkeys(("terms", "spans", "lemma", "gadgets"), "lemmas") | {"certificate": "rules"}
-SECONDS = 6  # of tests for one mutant
+SECONDS = 3  # of tests for one mutant
 AT_IMPORT = ("lemmas/", "spans.py")  # their functions run when the library is made
 
 
@@ -59,9 +60,11 @@ def reimported(mutant):
     loader, code = importlib.machinery.SourceFileLoader, mutant and mutant.code()
     original = loader.get_code
     loader.get_code = lambda self, name: code if code and self.path == str(mutant.path) else original(self, name)
-    released = str(TESTS / "kernel" / "test_released.py")
-    runs = [["-k", "obligations", released], *([str(path)] for path in own_tests(mutant)), [released]]
-    return any(pytest.main([*OPTIONS, *run]) for run in runs)
+    # This one test kills most, and is quicker without pytest.
+    sys.path += [str(TESTS), str(TESTS / "kernel")]
+    importlib.import_module("test_released").test_their_obligations_are_the_whole_library()
+    files = [*own_tests(mutant), TESTS / "kernel" / "test_released.py"]
+    return any(pytest.main([*OPTIONS, str(path)]) for path in files)
 
 
 def code_within(code, function):
@@ -144,7 +147,17 @@ def main(results_path, *files):
         results[mutant.name] = killed
         Path(results_path).write_text(json.dumps(results, indent=0))
 
-    for library in ("sympy", "z3", "scipy.sparse", "scipy.special", "scipy.optimize", "hypothesis", "lark", "flint"):
+    for library in (
+        "sympy",
+        "z3",
+        "scipy.sparse",
+        "scipy.special",
+        "scipy.optimize",
+        "hypothesis",
+        "lark",
+        "flint",
+        "msgspec",
+    ):
         importlib.import_module(library)
     inside = [m for m in chosen if m.function and not m.name.startswith(AT_IMPORT)]
     if fails(lambda: reimported(None)):
