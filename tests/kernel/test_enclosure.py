@@ -1,20 +1,21 @@
 """Enclosures against MPFR, which rounds correctly."""
 
+import itertools
 import random
 
 import gmpy2
 import numpy as np
 import pytest
 from gmpy2 import mpfr
-from support import random_formula
+from support import NUMPY, random_formula
 
-from iuaproof.kernel.elementary import ELEMENTARY, with_arb
+from iuaproof.kernel.elementary import ELEMENTARY, fractional_power, passes, with_arb
 from iuaproof.kernel.enclosure import deviation
 from iuaproof.kernel.errors import Undecided
 from iuaproof.kernel.formula import parse
-from iuaproof.kernel.image import DEFINED, image
-from iuaproof.kernel.interval import Interval
-from iuaproof.kernel.numbers import Q
+from iuaproof.kernel.image import DEFINED, image, table_residue
+from iuaproof.kernel.interval import Interval, point
+from iuaproof.kernel.numbers import Q, exact
 
 
 def table(x, *numbers):
@@ -39,6 +40,97 @@ MPFR = {name: getattr(gmpy2, name) for name in ELEMENTARY if hasattr(gmpy2, name
 def precision():
     with gmpy2.context(precision=200):
         yield
+
+
+POWERS = {f"x^({p})": p for p in (Q(1, 3), Q(5, 2), Q(-1, 2))}
+SMOOTH = [name for name in ELEMENTARY if name not in ("abs", "relu")] + list(POWERS)
+
+
+def elementary(name):
+    """The kernel's entry, the true function, and points of its domain."""
+    points = np.array([-9, -2.5, -0.95, -0.6, -0.05, 0.05, 0.3, 0.95, 1.4, 3, 11])
+    if p := POWERS.get(name):
+        return fractional_power(p), lambda z: z ** (mpfr(int(p.p)) / int(p.q)), points[points > 0]
+    inside = points > 0 if name in ("log", "sqrt") else np.abs(points) < (1 if name in ("asin", "acos") else 99)
+    return ELEMENTARY[name], MPFR.get(name, abs), points[inside]
+
+
+def second_derivative(true, z):
+    z, h = mpfr(z), mpfr(2) ** -60
+    return float((true(z + h) - 2 * true(z) + true(z - h)) / h**2)
+
+
+@pytest.mark.parametrize("name", [*SMOOTH, "abs", "relu"])
+def test_values_are_tight(name):
+    function, true, points = elementary(name)
+    found = with_arb(function, points)
+    for lo, z, hi in zip(found.lo.tolist(), points.tolist(), found.hi.tolist(), strict=True):
+        assert lo <= true(mpfr(z)) <= hi <= lo + 1e-14 * abs(lo) + 1e-250
+
+
+@pytest.mark.parametrize("name", SMOOTH)
+@np.errstate(all="ignore")
+def test_the_curvature_holds_the_second_derivative(name):
+    function, true, points = elementary(name)
+    found = function.curvature(point(points), with_arb(function, points))
+    second = np.array([second_derivative(true, z) for z in points.tolist()])
+    assert ((found.lo - 1e-20 <= second) & (second <= found.hi + 1e-20)).all()
+    z = np.abs(points)
+    only_bounded = {
+        "asin": z**3 / (1 - z**2) ** 2,
+        "acos": z**3 / (1 - z**2) ** 2,
+        "erf": 3 * z / (1 + z**2 / 4) ** 4,
+        "softsign": 2 * np.abs(second),
+        "softplus": 1 / (4 + z**2),
+    }
+    assert (found.hi - found.lo <= only_bounded.get(name, 0) + 1e-11 * (1 + np.abs(second))).all()
+
+
+@pytest.mark.parametrize(("name", "sign"), [("elu", -1), ("smoothrelu", 1)])
+@pytest.mark.parametrize("side", [(-1, 0), (-0.5, 0.5), (0, 0.5), (-2, -1), (-1, 2)])
+def test_the_curvature_is_zero_just_on_the_linear_side(name, sign, side):
+    z = Interval(*np.sort(sign * np.array(side, float))[:, None])
+    y = Interval(with_arb(ELEMENTARY[name], z.lo).lo, with_arb(ELEMENTARY[name], z.hi).hi)
+    found = ELEMENTARY[name].curvature(z, y)
+    second = [second_derivative(MPFR[name], x) for x in np.linspace(z.lo[0] + 1e-9, z.hi[0] - 1e-9, 3).tolist()]
+    most = 1 if side[1] > 0 else 0
+    assert (found.lo[0], found.hi[0]) == pytest.approx((min(second), most), abs=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("formula", "side", "least", "most"),
+    [
+        *((f"{name}(x)", (-1e4, 1e4), -1, 1) for name in ("sin", "cos", "tanh", "erf")),
+        *((f"{name}(x)", (-1e4, 1), 0, None) for name in ("exp", "abs", "relu", "softplus", "smoothrelu")),
+        ("sigmoid(x)", (-1e4, 1e4), 0, 1), ("softsign(x)", (-1e300, 1e300), -1, 1), ("elu(x)", (-1e4, 1), -1, None),
+        ("cosh(x)", (-1, 2), 1, None), ("cosh(x)", (0, 2), 1, None), ("sqrt(x)", (0, 1), 0, None),
+        ("acos(x)", (0, 1), 0, None), ("x^1.5", (0, 1), 0, None), ("sin(x)", (1, np.pi / 2 - 1e-9), None, 1),
+        ("sin(x)", (1e-9 - np.pi / 2, 0), -1, None), ("cos(x)", (1e-9, np.pi - 1e-9), -1, 1),
+    ],
+)  # fmt: skip
+def test_rounding_does_not_take_a_function_past_its_range(formula, side, least, most):
+    found = image(parse(formula, ("x",)), Interval(*np.array(side, float)[:, None, None])).values
+    assert least in (None, found.lo.item())
+    assert most in (None, found.hi.item())
+
+
+@pytest.mark.parametrize("name", ["sigmoid", "softplus"])
+def test_far_values_are_tight(name):
+    points = np.array([-1e30, -700.0, 700.0, 1e30])
+    found = with_arb(ELEMENTARY[name], points)
+    for end in (found.lo, found.hi):
+        assert end == pytest.approx(NUMPY[name](points), rel=1e-12, abs=1e-25)
+
+
+@pytest.mark.parametrize("phase", [0, 0.25, 0.5, 0.75])
+@pytest.mark.parametrize("turn", [0, 1, -1, 10**6, -(10**6), 10**10, -(10**10)])
+def test_a_peak_between_adjacent_doubles_is_found_and_a_near_one_is_not(phase, turn):
+    peaks = [Q(*map(int, (2 * gmpy2.const_pi() * (turn + k + mpfr(phase))).as_integer_ratio())) for k in range(20)]
+    exactly = point(np.array(peaks, object))
+    z, gap = exactly.in_doubles(), 1e-11 * (abs(turn) + 20)
+    assert passes(exactly, phase).all()
+    assert passes(z, phase).all()
+    assert not passes(Interval(z.hi + gap, z.hi + 2 * np.pi - gap), phase).any()
 
 
 def true_values(formula, names, points):
@@ -179,3 +271,78 @@ def test_overflow_does_not_poison_what_is_bounded():
 def test_knots_that_doubles_cannot_tell_apart_are_refused():
     with pytest.raises(Undecided, match="too close"):
         image(parse("table(x, 1,0, 1.00000000000000000001,1)", ("x",)), rationals(0, 2))
+
+
+@pytest.mark.parametrize("shift", [0, 10**6, -(10**6)])
+@pytest.mark.parametrize("lift", [0, 10**9, -(10**9)])
+@pytest.mark.parametrize("slope", [0, 0.3, -1e7 / 3])
+def test_the_residue_of_a_table_is_sound_and_tight(shift, lift, slope):
+    knots = [Q(k, 3) + shift for k in (-4, -1, 1, 2, 8)]
+    values = [Q(v, 7) + lift for v in (0, 9, -5, -5, 2)]
+    numbers = [q for pair in zip(knots, values, strict=True) for q in pair]
+    node = parse(f"table(x, {', '.join(map(str, numbers))})", ("x",)).nodes[-1]
+    sides = list(itertools.combinations_with_replacement(shift + np.array([-50, -1.1, -1 / 3, 0.1, 0.5, 1.7, 9]), 2))
+    found = table_residue(node, Interval(*np.array(sides).T), np.full(len(sides), float(slope))).in_rationals()
+
+    def residue(x):
+        at = min(max(x, knots[0]), knots[-1])
+        i = max(1, next(i for i, knot in enumerate(knots) if at <= knot))
+        rise = (values[i] - values[i - 1]) / (knots[i] - knots[i - 1])
+        return values[i] + rise * (at - knots[i]) - exact(float(slope)) * x
+
+    slack = 1e-13 * (abs(lift) + (3 + abs(slope)) * (abs(shift) + 50))
+    for (a, b), lo, hi in zip(sides, found.lo, found.hi, strict=True):
+        true = [residue(x) for x in (exact(a), exact(b), *knots) if exact(a) <= x <= exact(b)]
+        assert 0 <= float(min(true) - lo) <= slack
+        assert 0 <= float(hi - max(true)) <= slack
+
+
+@pytest.mark.parametrize(
+    ("knots", "apart"),
+    [("0,0, 1,0, 1.00000001,1", True), ("0,0, 1,0, 1.0000000001,1", False), ("0,0, 1e-12,1, 1,0", False),
+     ("0,0, 1e-200,1", True), ("0,0, 1e-300,1", False), ("1e6,0, 1000000.0001,1", False), ("1e6,0, 1000000.1,1", True)],
+)  # fmt: skip
+def test_knots_are_apart_relative_to_the_largest(knots, apart):
+    function = parse(f"table(x, {knots})", ("x",))
+    if apart:
+        found = image(function, rationals(-1, 10**7)).values
+        assert (found.lo.item(), found.hi.item()) == (0, 1)
+    else:
+        with pytest.raises(Undecided, match="too close"):
+            image(function, rationals(-1, 10**7))
+
+
+def test_a_table_is_bounded_on_the_whole_line():
+    found = image(parse("table(x, 0,2, 1,5, 2,3)", ("x",)), Interval(np.array([[1.5]]), np.array([[np.inf]]))).values
+    assert (found.lo.item(), found.hi.item()) == pytest.approx((3, 4))
+
+
+def test_pi_is_enclosed_tightly():
+    found = image(parse("pi", ("x",)), rationals(0, 1)).values
+    lo, hi = (gmpy2.mpq(str(end.item())) for end in (found.lo, found.hi))
+    assert lo < gmpy2.const_pi() < hi < lo + 1e-17
+
+
+def test_a_value_that_arb_finds_exactly_stays_exact_and_no_other():
+    found = with_arb(ELEMENTARY["sqrt"], np.array([Q(9, 4), Q(2), 1 + Q(1, 2**70)], object))
+    assert found.lo[0] == found.hi[0] == Q(3, 2)
+    assert found.lo[1] ** 2 < 2 < found.hi[1] ** 2
+    assert found.hi[2] > 1
+
+
+@pytest.mark.parametrize(
+    ("formula", "side", "ends"),
+    [("sqrt(x)", (-1, 0.25), (0, 0.5)), ("asin(x)", (-3, 2), (-np.pi / 2, np.pi / 2)), ("abs(x)", (0.25, 0.5), (0.25, 0.5)),
+     ("abs(x)", (-0.5, -0.25), (0.25, 0.5)), ("relu(x)", (-1, 0.5), (0, 0.5)), ("max(x,1-x)", (0, 3), (0, 3)),
+     ("max(x,1-x)", (-3, 0), (1, 4)), ("max(x,1-x)", (2, 3), (2, 3)), ("x^-0.5", (1, 4), (0.5, 1))],
+)  # fmt: skip
+def test_the_image_is_that_of_the_part_inside_the_domain(formula, side, ends):
+    found = image(parse(formula, ("x",)), Interval(*np.array(side, float)[:, None, None])).values
+    assert (found.lo.item(), found.hi.item()) == pytest.approx(ends)
+
+
+@pytest.mark.parametrize("formula", ["exp(x)", "acos(x)", "sin(x)", "cosh(x)"])
+def test_the_image_of_a_point_holds_its_irrational_value(formula):
+    x = np.array([[0.3]])
+    found = image(parse(formula, ("x",)), point(x)).values
+    assert found.lo.item() < true_values(formula, ("x",), x)[0] < found.hi.item()

@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import pytest
 
+from iuaproof.kernel import limits
 from iuaproof.kernel.errors import Undecided
 from iuaproof.kernel.interval import Interval, columns, doubles, point, weighted_sum
 from iuaproof.kernel.numbers import Q, exact
@@ -105,3 +106,37 @@ def test_weighted_sums_survive_cancellation(in_rationals):
     ends = np.array([weights[:, None] * terms.lo, weights[:, None] * terms.hi])
     for gap in (ends.min(axis=0).sum(axis=0) - found.lo, found.hi - ends.max(axis=0).sum(axis=0)):
         assert all(0 <= q <= (0 if in_rationals else Q(1, 1000)) for q in gap)
+
+
+@pytest.mark.parametrize("end", [0, 1])
+def test_a_rational_end_stays_exact_up_to_the_limit_on_its_length(end):
+    for bits, kept in ((limits.NUMBER_BITS, True), (limits.NUMBER_BITS + 1, False)):
+        ends = np.array([[Q(0)], [Q(2)]], object)
+        ends[end] = long = 1 + Q(1, 2 ** (bits - 1))
+        found = Interval.outward(*ends)
+        assert ((found.lo, found.hi)[end][0] == long) == kept
+        assert found.lo[0] <= ends[0, 0] <= ends[1, 0] <= found.hi[0]
+
+
+@pytest.mark.parametrize("side", [(-np.inf, 0), (0, np.inf)])
+def test_one_infinite_end_among_many_is_noticed(side):
+    with pytest.raises(Undecided, match="beyond the range"):
+        interval([(0, 1), side]).in_rationals()
+
+
+@pytest.mark.parametrize(
+    ("weights", "terms"),
+    [
+        ([Q(1, 3), Q(-1, 7)], [(3e9, 3e9), (7e9, 7e9)]),
+        ([Q(1)] * 300, [(1, 1)] + [(2.0**-54, 2.0**-54)] * 298 + [(-1, -1)]),
+        ([Q(1, 10**320)], [(-1e300, 1e300)]),
+        ([Q(10**200)], [(0, 0)]),
+        ([Q(1, 3), Q(1, 3)], [(-1e-9, 1e20), (1e-9, 1)]),
+    ],
+)
+def test_weighted_sums_cover_rounding_and_underflow_at_each_end(weights, terms):
+    terms = Interval(*np.array(terms, float).T[:, :, None])
+    found, true = weighted_sum(doubles(weights), terms), weighted_sum(np.array(weights, object), terms.in_rationals())
+    found = found.in_rationals()
+    for gap, end in ((true.lo - found.lo, terms.lo), (found.hi - true.hi, terms.hi)):
+        assert 0 <= float(gap[0]) <= (np.abs(doubles(weights)) + 1e-260) @ (np.abs(end[:, 0]) + 1e-260) * 1e-12
