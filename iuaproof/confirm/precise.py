@@ -92,17 +92,23 @@ def function_on(function: Function, box: Sequence[Span]) -> list[Span]:
 
 def _ratios(numbers: Array) -> tuple[Array, Array]:
     """Numerators and denominators, as columns of Python integers."""
-    pairs = [(int(x.p), int(x.q)) if isinstance(x, Q) else x.as_integer_ratio() for x in numbers.tolist()]
+    exact = numbers.dtype == object
+    distinct, index = (numbers, np.arange(len(numbers))) if exact else np.unique(numbers, return_inverse=True)
+    pairs = [(int(x.p), int(x.q)) if exact else x.as_integer_ratio() for x in distinct.tolist()]
     table = np.array(pairs, object).reshape(-1, 2)
-    return table[:, :1], table[:, 1:]
+    return table[index, :1], table[index, 1:]
 
 
-def _lower_sums(layer: Layer, weights: tuple[Array, Array], bias: Array, lo: Array, hi: Array) -> Array:
-    p, q = weights
-    terms = p * np.where(p > 0, lo[layer.sources], hi[layer.sources]) // q
-    running = np.concatenate([np.zeros((1, lo.shape[1]), object), np.cumsum(terms, axis=0)])
-    sums: Array = running[layer.starts[1:]] - running[layer.starts[:-1]] + bias
-    return sums
+def _sums(layer: Layer, lo: Array, hi: Array, bits: int) -> tuple[Array, Array]:
+    """Each term is rounded down, so the upper end gains one last place for each."""
+    (p, q), (a, b), counts = _ratios(layer.weights), _ratios(layer.bias), np.diff(layer.starts)
+    rising, lows, highs = (layer.weights > 0)[:, None], lo[layer.sources], hi[layer.sources]
+    lower = (a << bits) // b + np.zeros((1, lo.shape[1]), object)
+    upper = lower + (counts[:, None] + 1).astype(object)
+    for total, ends in ((lower, np.where(rising, lows, highs)), (upper, np.where(rising, highs, lows))):
+        if len(ends):
+            total[counts > 0] += np.add.reduceat(p * ends // q, layer.starts[:-1][counts > 0])
+    return lower, upper
 
 
 def _activate(activation: Function, z: Array, bits: int) -> Interval:
@@ -138,9 +144,7 @@ def network_on(network: Network, boxes: Interval) -> list[list[Span]]:
     lo[:width] = np.vectorize(lambda q: int((q * 2**bits).floor()), [object])(boxes.lo)
     hi[:width] = np.vectorize(lambda q: int((q * 2**bits).ceil()), [object])(boxes.hi)
     for layer in tasks.tracked(network.layers, len(network.layers), "confirming in mpmath"):
-        (p, q), (a, b) = _ratios(layer.weights), _ratios(layer.bias)
-        lower = _lower_sums(layer, (p, q), (a << bits) // b, lo, hi)
-        upper = -_lower_sums(layer, (-p, q), (-a << bits) // b, lo, hi)
+        lower, upper = _sums(layer, lo, hi, bits)
         if layer.activation:
             both = _activate(layer.activation, np.stack([lower, upper]), bits)
             lower, upper = both.lo[0], both.hi[1]

@@ -182,7 +182,7 @@ def shallow_parameters(
         if setting.float32 and any(h < 17 * parameters.ROUNDOFF * size for h, size in sizes):
             raise TooCoarse("the grid is too fine for float32")
         try:
-            evidence = evidence_for(goal, spacing, omega)
+            evidence = evidence_for(goal, spacing, omega, min(setting.max_neurons, 100_000))
             break
         except TooCoarse:
             if attempt == 199:

@@ -72,11 +72,19 @@ def _fitted(setting: Setting, count: int) -> Ramp:
     def stressed(p: Array, scale: float, power: int) -> Array:
         return (errors(p) / scale) ** power
 
+    def slopes(p: Array, scale: float, power: int) -> Array:
+        weights, gains, shifts = unpack(p)
+        z = np.outer(gains, v) + shifts[:, None]
+        rise = weights[:, None] * (unit(z + 1e-5) - unit(z - 1e-5)) / 2e-5
+        each = np.vstack([np.ones(len(v)), weights[:, None] * unit(z), rise * (z - middle), -rise * gains[:, None]])
+        jacobian: Array = (each * power * (errors(p) / scale) ** (power - 1) / scale).T
+        return jacobian
+
     edges = (1 - np.cos(np.linspace(0, np.pi, count + 1))) / 2
     sizes = np.diff(edges)
     p = np.concatenate([[0], np.log(sizes), np.log(2 * (last - first) / sizes), edges[:-1] + sizes / 2])
     for power in (1, 3):
-        p = least_squares(stressed, p, max_nfev=60, args=(np.abs(errors(p)).max(), power)).x
+        p = least_squares(stressed, p, slopes, max_nfev=60, args=(np.abs(errors(p)).max(), power)).x
     weights, gains, shifts = unpack(p)
     numbers = zip(weights / (hi - lo), gains, shifts, strict=True)
     units = tuple((round_down(exact(w), 16), round_down(exact(g), 16), round_down(exact(s), 18)) for w, g, s in numbers)

@@ -25,20 +25,19 @@ class _Cuts:
         return position
 
 
-def _pruned(tiling: Tiling, number: Callable[[Cut], int], middle: Q, band: Q) -> list[Token]:
-    """The evidence tree, cut back to where the slice is not constant."""
-    tokens, pending = list[Token](), [tiling.root]
-    on_above, off_below = middle - band, middle + band
+def _pruned(tiling: Tiling, number: Callable[[Cut], int], levels: Levels, count: int, reach: Q) -> list[list[Token]]:
+    """For each slice, the evidence tree cut back to where the slice is not constant."""
+    slices, pending = [list[Token]() for _ in range(count)], [(tiling.root, 0, count)]
     while pending:
-        tile = pending.pop()
-        if tile.range[0] >= on_above:
-            tokens.append("on")
-        elif tile.range[1] <= off_below:
-            tokens.append("off")
-        else:
-            tokens.append(number(tile.entry) if isinstance(tile.entry, Cut) else "fit")
-            pending += tile.children[::-1]
-    return tokens
+        tile, first, stop = pending.pop()  # the slices from `first` to `stop` are not constant on its parent
+        lo, hi = tile.range
+        on = max(first, min(stop, int(((lo + reach - levels.y0) / levels.tau).floor())))
+        off = max(on, min(stop, int(((hi - reach - levels.y0) / levels.tau).ceil())))
+        token: Token = number(tile.entry) if isinstance(tile.entry, Cut) and on < off else "fit"
+        for k in range(first, stop):
+            slices[k].append("on" if k < on else token if k < off else "off")
+        pending += [(child, on, off) for child in reversed(tile.children) if on < off]
+    return slices
 
 
 def _staircase(tiling: Tiling, axis: int, levels: Levels, slices: int, reach: Q) -> list[list[Q]]:
@@ -75,8 +74,7 @@ def slice_trees(
     """The cuts and the trees for δ′ = `reach`: a staircase along `axis`, or without one, half-space leaves."""
     cuts, slices = _Cuts(), []
     if axis is None:
-        middles = (levels.y0 + (k + HALF) * levels.tau for k in range(count))
-        return cuts.cuts, [_pruned(tiling, cuts, middle, reach - levels.tau / 2) for middle in middles]
+        return cuts.cuts, _pruned(tiling, cuts, levels, count, reach)
     for flips in _staircase(tiling, axis, levels, count, reach):
         on = bool(flips) and flips[0] == tiling.domain[axis][0]
         slices.append(_chain([cuts(Cut(axis, at)) for at in flips[on:]], on))

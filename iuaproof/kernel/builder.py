@@ -58,7 +58,7 @@ class Form:
         return Form(self.bias - other, self.parts)
 
     def __rsub__(self, other: Q | int) -> "Form":
-        return -self + other
+        return Form(other - self.bias, ((_MINUS_ONE, self),))
 
     def weights(self) -> dict[int, Q]:
         """Like terms collected, which can only tighten interval bounds. `bias` is already the total."""

@@ -15,6 +15,8 @@ from ..kernel.numbers import Box, Q, exact, show_box, widened
 from .bracket import Bracket, Splits, bracket, used_axes
 from .samples import Fits, Sampler, quantum
 
+_PIECES = 100  # enclosures that may be spent for each unit of the limit
+
 
 class TooCoarse(Undecided):
     """No cell, however small, meets the tolerance once it is widened."""
@@ -137,7 +139,7 @@ class Fitter:
 
     def _rounds(self, prove: bool) -> Iterator[_Round]:
         parts = Interval(np.zeros((len(self.box), 1)), np.ones((len(self.box), 1)))
-        spent, nodes, numbered = 0.0, 0, 0
+        spent, nodes, numbered, pieces = 0.0, 0, 0, 0
         reserve = 0.97 if self._m <= 2 else 0.93 if self._m <= 4 else 0.85  # for the excess of the enclosures
         while parts.lo.shape[1]:
             fits = self.sample(parts)
@@ -151,7 +153,7 @@ class Fitter:
                     good[run], hint[run] = [cell is not None for cell in bounded], found.axis
                     splits.append(found.splits.renumbered(np.where(good[run], numbered + np.cumsum(good[run]) - 1, -1)))
                     cells += [cell for cell in bounded if cell is not None]
-                    numbered += int(good[run].sum())
+                    numbered, pieces = numbered + int(good[run].sum()), pieces + len(found.splits.code)
             axes = np.full(len(good), -1)
             if not good.all():
                 axes[~good] = self._choose(parts[:, ~good], fits.slopes[:, ~good], hint[~good])
@@ -160,6 +162,8 @@ class Fitter:
             least, estimate = spent + (fits.rise[~good] / self.tau + 0.25).sum(), spent + cost[~good].sum()
             if least > self.limit or (nodes > 1000 and estimate > 3 * self.limit):
                 raise TooLarge(max(estimate, least))
+            if pieces > _PIECES * self.limit + 20_000:
+                raise TooLarge(pieces / _PIECES)
             yield _Round(axes, parts[:, good], fits.rise[good], cells, splits)
             parts = halve(parts[:, ~good], axes[~good])
 

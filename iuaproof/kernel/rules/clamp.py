@@ -1,6 +1,5 @@
 """Clamps: a ramp made of the activation, and ladders of ramps along each axis."""
 
-from bisect import bisect_left
 from functools import cache, partial
 
 import numpy as np
@@ -55,9 +54,10 @@ class Ladders:
             sorted({str(end): end for box, _ in tiling.cells for end in box[axis]}.values())
             for axis in range(len(tiling.domain))
         ]
+        self._places = [{str(mark): i for i, mark in enumerate(marks)} for marks in self.marks]  # text hashes faster
 
     def rungs(self, axis: int, side: Side) -> range:
-        return range(bisect_left(self.marks[axis], side[0]), bisect_left(self.marks[axis], side[1]))
+        return range(self._places[axis][str(side[0])], self._places[axis][str(side[1])])
 
     def error(self, axis: int, side: Side) -> Q:
         """r + γ of the lemmas: each rung's error, the rounding of their sum, and the widening."""
