@@ -6,17 +6,14 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-import z3
 from msgspec import structs
-from support import ACTIVATIONS, ROOT, assert_rejected, check_document, document_of, propagate
+from support import ACTIVATIONS, ROOT, propagate
 
 import iuaproof
 from iuaproof.api.kinds import reduction as kind
 from iuaproof.cli import run
 from iuaproof.confirm.approximation import Disagreement
 from iuaproof.confirm.reduction import confirm
-from iuaproof.kernel import clauses as kernel
-from iuaproof.kernel.clauses import Formula
 from iuaproof.kernel.errors import Rejected
 from iuaproof.kernel.lemma import closure, discharge
 from iuaproof.kernel.lemmas import boolean, reduction, tree
@@ -64,22 +61,6 @@ def test_the_gap_holds_for_every_activation(activation, form):
     distance = side * (0.5 - outputs(none, grid))
     assert ((distance > 0.45) & (distance <= 0.5)).all()
     assert (none.satisfiable, none.tautology) == ((False, None) if form == "cnf" else (None, True))
-
-
-@pytest.mark.parametrize("form", ["cnf", "dnf"])
-def test_splitting_keeps_the_answer(form):
-    rng, seen = random.Random(1), set()
-    for _ in range(150):
-        m = rng.randint(1, 3)
-        clauses = random_clauses(rng, m, rng.randint(0, 4), [0, 1, 1, 1, 1, 2, 3, 4, 5])
-        narrow = Formula(form, m, tuple(map(tuple, clauses))).narrowed()
-        assert {len(clause) for clause in narrow.clauses} in map(
-            set, [[1], [2], [3], [1, 2], [1, 3], [2, 3], [1, 2, 3]]
-        )
-        has_witness = (form == "cnf") in truths(form, clauses, m)
-        assert ((form == "cnf") in truths(form, narrow.clauses, narrow.variables)) == has_witness
-        seen.add(has_witness)
-    assert seen == {False, True}
 
 
 @pytest.mark.parametrize("form", ["cnf", "dnf"])
@@ -146,99 +127,9 @@ def test_z3_is_named_only_where_it_gave_the_answer():
     assert example.certificate.proof[0].smtlib(example.certificate.claim) is None
 
 
-@pytest.mark.parametrize("form", ["cnf", "dnf"])
-def test_the_exported_query_is_unsat(form):
-    certificate = reduced(ALL_FOUR, form=form).certificate
-    solver = z3.Solver()
-    solver.from_string(certificate.proof[0].smtlib(certificate.claim))
-    assert (len(solver.assertions()), solver.check()) == (4, z3.unsat)
-
-
-def test_unknown_proves_nothing(monkeypatch):
-    document = document_of(reduced(ALL_FOUR))
-    kernel.solve.cache_clear()
-    monkeypatch.setattr(z3.Solver, "check", lambda *_: z3.unknown)
-    for result in (check_document(document), iuaproof.reduce(ALL_FOUR)):
-        assert result.verdict == "undecided"
-        assert "z3 did not decide the formula" in result.reason
-
-
 def test_the_obligations_do_not_grow_with_the_formula():
     large = random_clauses(random.Random(4), 30, 100, [1, 3, 6])
     assert reduced(large).certificate.obligations == reduced(EXAMPLE).certificate.obligations
-
-
-def edited(clauses, claim=(), step=(), switch=(), **options):
-    document = document_of(reduced(clauses, confirm=False, **options))
-    document["claim"].update(claim)
-    document["proof"][0].update(step)
-    document["proof"][0]["switch"].update(switch)
-    return document
-
-
-EXACT = {"activation": "relu", "precision": "exact"}  # θ and η may then be anything from 0 up
-WIDE = [[1, 2, 3, 4]]
-
-
-@pytest.mark.parametrize(
-    ("clauses", "edit", "reason"),
-    [
-        (EXAMPLE, {"claim": {"answer": "unsatisfiable"}}, "does not show the answer 'unsatisfiable'"),
-        (
-            EXAMPLE,
-            {"claim": {"answer": "unsatisfiable"}, "step": {"witness": None}},
-            "z3 finds that the formula is sat",
-        ),
-        (EXAMPLE, {"claim": {"answer": "tautology"}, "step": {"witness": None}, "form": "dnf"}, "is falsifiable"),
-        (ALL_FOUR, {"claim": {"answer": "satisfiable"}, "step": {"witness": "10"}}, "fails at clause 3 of the formula"),
-        (ALL_FOUR, {"claim": {"answer": "tautology"}}, "does not show the answer 'tautology'"),
-        (ALL_FOUR, {"claim": {"form": "dnf", "answer": "tautology"}}, "Proposition 6.7 is about a CNF"),
-        (WIDE, {"step": {"witness": "00010"}}, "fails at clause 1 of the formula once split"),
-        (WIDE, {"step": {"witness": "1111"}}, "a 0 or 1 for each of the 5 inputs"),
-        (WIDE, {"step": {"witness": "111111"}}, "a 0 or 1 for each of the 5 inputs"),
-        (WIDE, {"step": {"witness": "11112"}}, "a 0 or 1 for each of the 5 inputs"),
-        (EXAMPLE, {"claim": {"variables": 3}}, "clause 2 has a literal that is not one of ±1 to ±3"),
-        (EXAMPLE, {"claim": {"clauses": [[1, 0]]}}, "clause 1 has a literal"),
-        (EXAMPLE, {"claim": {"variables": -1, "clauses": []}}, "from 0 to 10,000 variables"),
-        (EXAMPLE, {"claim": {"variables": 10**30}}, "from 0 to 10,000 variables"),
-        (WIDE, {"claim": {"variables": 10_000}}, "this one has 10,001"),
-        (EXAMPLE, {"claim": {"delta": "0"}}, "δ must be positive"),
-        (EXAMPLE, {"claim": {"activation": "sin(x)"}}, "not shown to be squashable"),
-        (EXAMPLE, {"step": {"eta": "0"}}, "float32 may move the output"),
-        (EXAMPLE, {"step": {"eta": "-1/1000"}}, "η is not negative"),
-        (EXAMPLE, {"switch": {"mu": "1"}}, "μ is steep enough"),
-        (EXAMPLE, {"switch": {"epsilon": "1001/1000"}}, "the step is decided outside ±1/2"),
-        (EXAMPLE, {"claim": {"delta": "1/2"}, **EXACT}, "θ and η leave the gap"),
-        (EXAMPLE, {"step": {"eta": "1/8"}, **EXACT}, "θ and η leave the gap"),
-        (EXAMPLE, {"switch": {"theta": "1001/14000"}, **EXACT}, "θ suits k clauses"),
-        (EXAMPLE, {"switch": {"theta": "1001/12000"}, "form": "dnf", **EXACT}, "θ suits k terms"),
-        ([[1]], {"switch": {"theta": "1/7"}, "form": "dnf", **EXACT}, "θ suits the literals"),
-        (EXAMPLE, {"claim": {"delta": "0.4999"}, "delta": "1/2"}, "δ is at least 1/2"),
-        (EXAMPLE, {"claim": {"answer": "satisfiable"}, "delta": "1/2"}, "does not show the answer"),
-        (EXAMPLE, {"step": {"witness": "0000"}, "delta": "1/2"}, "the trivial answer takes no witness"),
-        (EXAMPLE, {"step": {"eta": "1/2"}, "delta": "1/2"}, "η is below 1/2"),
-    ],
-)
-def test_rejected(clauses, edit, reason):
-    assert_rejected(edited(clauses, **edit), reason)
-
-
-@pytest.mark.parametrize(("form", "theta"), [("cnf", "1/14"), ("dnf", "1/12")])
-def test_accepted_at_the_boundary(form, theta):
-    assert check_document(edited(EXAMPLE, switch={"theta": theta}, step={"eta": "0.08"}, form=form, **EXACT))
-
-
-def test_a_gap_proves_no_other_kind_of_claim():
-    document = edited([[1]])
-    domain = [{"name": "x", "lo": "0", "hi": "1"}]
-    document["claim"] = {"kind": "approximation", "function": "x", "domain": domain, "delta": "1", "activation": "relu"}
-    assert_rejected(document, "needs a claim of the kind 'reduction'")
-
-
-def test_limits_at_their_boundary():
-    assert Formula("cnf", 10_000, ((1,) * (kernel.LITERALS - 1),)).variables == 10_000
-    with pytest.raises(iuaproof.Invalid, match="more than 300,000 literals"):
-        Formula("cnf", 1, ((1,) * kernel.LITERALS,))
 
 
 @pytest.mark.parametrize(

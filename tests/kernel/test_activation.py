@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from support import ACTIVATIONS, activation_function
 
+from iuaproof.kernel import limits
+from iuaproof.kernel.activation import activation_function as read
 from iuaproof.kernel.activation import squashable
 from iuaproof.kernel.errors import Invalid
 from iuaproof.kernel.interval import point
@@ -16,7 +18,8 @@ from iuaproof.kernel.squash import Squash, exactly
     [
         ("sigmoid", 0, 1), ("tanh", -1, 1), ("softsign", -1, 1), ("relu", 0, None), ("elu", -1, None),
         ("softplus", 0, None), ("smoothrelu", 0, None), ("smoothrelu:1/2", 0, None), ("erf(x)", -1, 1),
-        ("min(max(x,-1),6)", -1, 6), ("x/(1+abs(x))", -1, 1), ("relu(2*x+1)-relu(2*x-2)", 0, 3), ("2*relu(x)^2-3", -3, None),
+        ("min(max(x,-1),6)", -1, 6), ("x/(1+abs(x))", -1, 1), ("relu(2*x+1)-relu(2*x-2)", 0, 3),
+        ("2*relu(x)^2-3", -3, None),
     ],
 )  # fmt: skip
 def test_limits_are_found(name, left, right):
@@ -36,7 +39,8 @@ def test_irrational_limits_are_enclosed():
     ("name", "reason"),
     [
         ("x*sigmoid(x)", "non-decreasing"), ("sin(x)", "non-decreasing"), ("-tanh(x)", "non-decreasing"),
-        ("abs(x)", "non-decreasing between -oo and 0"), ("relu(x)-2*relu(x-1)+2*relu(x-2)", "non-decreasing between 1 and 2"),
+        ("abs(x)", "non-decreasing between -oo and 0"),
+        ("relu(x)-2*relu(x-1)+2*relu(x-2)", "non-decreasing between 1 and 2"),
         ("relu(x)-2*relu(x-1)", "non-decreasing between 1 and oo"), ("x", "no finite limit"),
         ("max(x,x/100)", "no finite limit"), ("3", "is not above its limit"), ("tan(x)", "defined on the whole line"),
         ("atan(1/x)", "defined on the whole line"), ("sqrt(x)", "defined on the whole line"),
@@ -71,3 +75,20 @@ def test_squash_holds_its_values_and_the_stated_rounding(name, height):
 def test_relu_saturates_exactly():
     found = Squash(squashable("relu"), False).at(point(exactly(Q(-1), Q(1))))
     assert (*found.lo, *found.hi) == (0, 1, 0, 1)
+
+
+def test_the_size_of_an_activation_is_limited_at_its_boundary(monkeypatch):
+    monkeypatch.setattr(limits, "ACTIVATION_NODES", 2)
+    assert len(read("tanh").nodes) == 2
+    with pytest.raises(Invalid, match="at most 2 operations"):
+        read("tanh(2*x)")
+
+
+def test_limits_that_cannot_be_told_apart_are_refused():
+    with pytest.raises(Invalid, match="is not above its limit"):
+        squashable("min(relu(x), 1)*15/10^41 + exp(-9)")
+
+
+def test_a_tiny_irrational_limit_is_enclosed_with_an_absolute_error():
+    lo, hi = squashable("relu(x) + exp(-200)").left
+    assert lo < -Q(1, 10**41) < Q(1, 10**41) < hi

@@ -3,6 +3,7 @@
 from functools import cache
 
 import pytest
+from by_hand import assert_values
 from msgspec.structs import replace
 from support import proved
 
@@ -12,7 +13,7 @@ from iuaproof.kernel.certificate import Certificate, obligations
 from iuaproof.kernel.errors import Rejected
 from iuaproof.kernel.evidence import Cell, Evidence
 from iuaproof.kernel.numbers import Q
-from iuaproof.kernel.rule import Approximation, Axis, Goal
+from iuaproof.kernel.rule import Approximates, Approximation, Axis, Context, Goal, Theorem
 from iuaproof.kernel.rules import compose
 from iuaproof.kernel.rules.affine import Affine
 from iuaproof.kernel.rules.compose import Compose, Part, Vector
@@ -245,3 +246,56 @@ def test_the_size_of_a_proof_counts_each_citation(monkeypatch):
 def test_building_checks_the_number_of_inputs():
     with pytest.raises(Rejected, match="step 1 has another number of inputs"):
         kernel.build(certificate(CLAIM, [DOUBLE, GAP, joined(1, (0, 0))]))
+
+
+def test_proving_checks_what_is_cited_without_waiting_for_the_build():
+    about = certificate(CLAIM, [DOUBLE]).claim
+    shown = Approximates(DOUBLE.goal, ((Q(0), Q(2)),))
+    for step, theorem, reason in (
+        (Vector(DOUBLE.goal, []), shown, "step 0 is not about one output"),
+        (DOUBLE, Theorem(), "step 0 is not about an approximation"),
+    ):
+        with pytest.raises(Rejected, match=reason):
+            joined(0, (None, 0)).prove(Context(about, False, (step,), (theorem,)))
+
+
+def test_a_composed_network_is_the_outer_one_of_the_inner_ones():
+    assert_values(assert_proved(CLAIM, [DOUBLE, GAP, BOTH]).network, [(1, 0), (0, 1)], [[6, -2]])
+    outer = affine(goal("3*a - b", E, a=WIDE, b=(0, 1)), [3, -1])
+    checked = assert_proved(goal("6*y - x", 1, x=(0, 1), y=(0, 1)), [DOUBLE, outer, joined(1, (0, 1), (None, 0))])
+    assert_values(checked.network, [(1, 0), (0, 1)], [[-1, 6]])
+
+
+SLOPE = affine(goal("a - 3*b", 2 * E, a=(0, 1), b=(0, 1)), [1, -3])
+PAIR = goal("2*y; y - 3*x", 2 * E, x=(0, 1), y=(0, 1))
+OUTPUTS = [Part(0, (1,)), Part(1, (1, 0))]
+
+
+def test_the_outputs_of_a_vector_may_share_variables():
+    checked = assert_proved(PAIR, [DOUBLE, SLOPE, Vector(None, OUTPUTS)])
+    assert_values(checked.network, [(1, 0), (0, 1)], [[0, 2], [-3, 1]])
+    assert checked.derivations[-1].theorem.ranges == ((-E, 2 + E), (-3 - E, 1 + E))
+    assert_rejected(replace(PAIR, delta=2 * E - E**4), [DOUBLE, SLOPE, Vector(None, OUTPUTS)], "(output 1)")
+
+
+@pytest.mark.parametrize(
+    ("outputs", "reason"),
+    [
+        ([], "every output needs a step"),
+        ([OUTPUTS[0], Part(None, (0,))], "every output needs a step"),
+        (OUTPUTS[:1], "one step for each output"),
+        ([*OUTPUTS, OUTPUTS[0]], "one step for each output"),
+        ([OUTPUTS[0], Part(1, (0, 1))], "output 1 is proved for another function"),
+        ([OUTPUTS[0], Part(1, (0, 0))], "takes a variable twice"),
+        ([OUTPUTS[0], Part(1, (0, 2))], "a variable that does not exist"),
+    ],
+)
+def test_malformed_vectors(outputs, reason):
+    assert_rejected(PAIR, [DOUBLE, SLOPE, Vector(None, outputs)], reason)
+
+
+def test_a_vector_of_one_output_and_its_limit_on_uses(monkeypatch):
+    steps = [DOUBLE, Vector(None, [Part(0, (0,))])]
+    assert_proved(DOUBLE.goal, steps)
+    monkeypatch.setattr(compose, "USES", 0)
+    assert_rejected(DOUBLE.goal, steps, "uses steps more than 0 times")

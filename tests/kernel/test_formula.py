@@ -6,8 +6,10 @@ import pytest
 from iuaproof.kernel import limits
 from iuaproof.kernel.errors import Invalid
 from iuaproof.kernel.formula import parse
+from iuaproof.kernel.function import Graph
 from iuaproof.kernel.image import DEFINED, image
 from iuaproof.kernel.interval import point
+from iuaproof.kernel.numbers import Q
 
 
 def value(text, **at):
@@ -22,7 +24,8 @@ def value(text, **at):
         ("-x^2", -9), ("2^3^2", 512), ("2^-x", 1 / 8), ("2**x*2", 16), ("x-y-1", 0), ("x/y/2", 0.75), ("x/y*4", 6),
         ("+x - -y", 5), ("x − y × 2 · 3", -9), ("e^x", math.e**3), ("pi*x + π", 4 * math.pi), ("x^y", 9),
         ("x^0.5", 3**0.5), ("x^(-3/2)", 3**-1.5), ("(-2)^3", -8), ("x^0", 1), ("0^0", 1), ("0^2", 0), ("1e-1*x", 0.3),
-        (".5*x", 1.5), ("x*x*y*x", 54), ("(2*x)*(3*y)", 36), ("(2*x+1)*(x+y)", 35), ("(x*y)*(x*y)", 36), ("2*3*x^1", 18),
+        (".5*x", 1.5), ("x*x*y*x", 54), ("(2*x)*(3*y)", 36), ("(2*x+1)*(x+y)", 35), ("(x*y)*(x*y)", 36),
+        ("2*3*x^1", 18),
         ("min(x,y,5)", 2), ("max(x,y,5)", 5), ("smoothrelu(x, 2)", 3 - math.log(7) / 2), ("t = x*y; u = t+1; u*t", 42),
         ("sum(i*x, i=1..4)", 30), ("prod(x+i, i=-1..1)", 24), ("sum(sum(i*j, j=1..i), i=2..2)", 6),
         ("table(x, 0,0, 2,4, 4,0)", 2), ("table(x, 0,5, 1,7)", 7), ("table(-x, 0,5, 1,7)", 5), ("(x)^(1)", 3),
@@ -72,14 +75,19 @@ def test_only_needed_nodes_are_kept():
     ("text", "column", "reason"),
     [
         ("2x", 2, "write a product with '*'"), ("(x)(x)", 4, "operator is missing"), ("sin x", 5, "as in sin(x)"),
-        ("x+cos", 3, "as in cos(x)"), ("x+y", 3, "--domain y=0:1"), ("(x", 3, "')' is missing"), ("(x)+", 5, "ends too early"),
-        ("", 1, "ends too early"), ("x $ 2", 3, "'$' is not expected"), ('__import__("os")', 12, "'\"' is not expected"),
+        ("x+cos", 3, "as in cos(x)"), ("x+y", 3, "--domain y=0:1"), ("(x", 3, "')' is missing"),
+        ("(x)+", 5, "ends too early"),
+        ("", 1, "ends too early"), ("x $ 2", 3, "'$' is not expected"),
+        ('__import__("os")', 12, "'\"' is not expected"),
         ("x)", 2, "')' is not expected"), ("ln(x)", 1, "did you mean log?"), ("SIN(x)", 1, "did you mean sin?"),
         ("x(2)", 1, "write x*(…)"), ("qqq(x)", 1, "qqq is not a function\n"), ("sin(x,x)", 1, "take 2 arguments"),
-        ("max(x)", 1, "take 1 argument\n"), ("smoothrelu(x,0)", 1, "must be positive"), ("smoothrelu(x,x)", 1, "rational constant"),
-        ("table(x,1,0,1,2)", 1, "knots of a table must increase"), ("table(x,1,0)", 1, "take 3"), ("table(x,0,0,1,1,2)", 1, "take 6"),
+        ("max(x)", 1, "take 1 argument\n"), ("smoothrelu(x,0)", 1, "must be positive"),
+        ("smoothrelu(x,x)", 1, "rational constant"),
+        ("table(x,1,0,1,2)", 1, "knots of a table must increase"), ("table(x,1,0)", 1, "take 3"),
+        ("table(x,0,0,1,1,2)", 1, "take 6"),
         ("x=1; x", 1, "already in use"), ("sum(x,x=1..2)", 7, "already in use"), ("sum(x,i=2..1)", 7, "range is empty"),
-        ("max(x,i=1..2)", 1, "only sum and prod"), ("x[1/2]", 1, "whole number"), ("sum(x,i=1..1e9)", 12, "whole number"),
+        ("max(x,i=1..2)", 1, "only sum and prod"), ("x[1/2]", 1, "whole number"),
+        ("sum(x,i=1..1e9)", 12, "whole number"),
         ("sum(x,i=1..2)+i", 15, "i has no domain"), ("(" * 500 + "x" + ")" * 500, 402, "nested more than 100"),
     ],
 )  # fmt: skip
@@ -115,3 +123,91 @@ def test_limits(text, reason):
 def test_what_is_within_the_limits_is_read():
     assert value("x^10000 + 2^9000/2^8999 + " + "(x+2*" * 100 + "0" + ")" * 100, x=0) == pytest.approx([2])
     assert value("+".join(["x"] * 3000), x=1) == pytest.approx([3000])
+
+
+def message(text, *names):
+    with pytest.raises(Invalid) as error:
+        parse(text, names or ("x",))
+    return str(error.value)
+
+
+def test_a_message_shows_the_text_just_before_the_place():
+    assert message("1+" * 50 + "y").split("\n")[1:] == ["  " + "1+" * 20 + "y", " " * 42 + "^"]
+    assert "column 1 of the formula: '$' is not expected" in message("$")
+
+
+def test_labels_are_the_text_as_written_and_do_not_tell_nodes_apart():
+    def label(text):
+        return parse(text, ("x",)).nodes[-1].label
+
+    fits = "log(x" + "+x" * 27 + ")"
+    assert (label(f"1*{fits}"), label(f"1*{fits[:-1]}+x)")) == (fits, fits[:-1] + "+…")
+    assert parse("log(x)", ("x",)) == parse("log( x )", ("x",))
+
+
+def test_every_knot_must_increase():
+    assert "must increase" in message("table(x, 0,0, 2,0, 1,0)")
+
+
+def test_the_number_of_characters_is_limited_at_its_boundary(monkeypatch):
+    monkeypatch.setattr(limits, "FORMULA_CHARACTERS", 9)
+    assert value("x + 12345", x=1) == pytest.approx([12346])
+    assert "more than 9 characters" in message("x + 123456")
+
+
+@pytest.mark.parametrize("prefix", ["", "t = "])
+def test_nesting_is_limited_at_its_boundary(prefix, monkeypatch):
+    monkeypatch.setattr(limits, "NESTING", 2)
+    suffix = "; t" * bool(prefix)
+    assert value(prefix + "-" * 8 + "x" + suffix, x=3) == [3]
+    assert "nested more than 2 deep" in message(prefix + "-" * 9 + "x" + suffix)
+
+
+def test_a_series_counts_as_nesting(monkeypatch):
+    monkeypatch.setattr(limits, "NESTING", 1)
+
+    def nested(depth):
+        return "sum(" * depth + "x" + "".join(f", i{n}=1..1)" for n in range(depth))
+
+    assert value(nested(4), x=3) == [3]
+    assert "nested more than 1 deep" in message(nested(5))
+
+
+def test_reading_is_limited_even_where_it_makes_no_node(monkeypatch):
+    monkeypatch.setattr(limits, "FORMULA_STEPS", 10)
+    assert value("(" * 8 + "x" + ")" * 8, x=3) == [3]  # the variable, and nine parts to read
+    assert "more than 10 operations" in message("(" * 9 + "x" + ")" * 9)
+
+
+def test_a_long_range_is_refused_before_its_terms_are_read():
+    assert "operations" in message("sum(unknown, i=-999999..999999)")
+    assert value("sum(x, i=999999..1000000)", x=3) == pytest.approx([6])
+
+
+@pytest.mark.parametrize(
+    ("work", "steps"),
+    [(lambda graph, x, y: graph.node("max", [x, y]), 3), (lambda graph, x, y: graph.sum([(Q(2), x), (Q(3), y)]), 5)],
+)
+def test_a_graph_counts_each_node_argument_and_term(work, steps, monkeypatch):
+    def run(limit):
+        monkeypatch.setattr(limits, "FORMULA_STEPS", limit)
+        graph = Graph()
+        return work(graph, graph.variable(0), graph.variable(1))
+
+    assert run(2 + steps) == 2
+    with pytest.raises(Invalid, match="operations"):
+        run(1 + steps)
+
+
+def test_constants_and_exponents_are_limited_at_their_boundary(monkeypatch):
+    monkeypatch.setattr(limits, "NUMBER_BITS", 8)
+    monkeypatch.setattr(limits, "POWER", 9)
+    assert value("255; x^9; 2^7", x=2) == pytest.approx([255, 512, 128])
+    assert "a constant in the formula has more than 8 bits" in message("256")
+    assert "2^9 has more than 8 bits" in message("2^9")
+    assert "x^10 has an exponent beyond ±9" in message("x^10")
+
+
+def test_powers_of_zero_are_constants_where_they_are_defined():
+    assert parse("0^0; 0^1", ("x",)).same_as(parse("1; 0", ("x",)))
+    assert parse("0^-1", ("x",)).nodes[-1].op == "power"

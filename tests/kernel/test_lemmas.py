@@ -2,9 +2,10 @@ import dataclasses
 import importlib.util
 
 import pytest
+import sympy
 import z3
 
-from iuaproof.kernel import gadgets
+from iuaproof.kernel import gadgets, limits
 from iuaproof.kernel import lemma as engine
 from iuaproof.kernel.errors import Rejected, Undecided
 from iuaproof.kernel.lemma import Condition, Lemma, closure, conditions_of, discharge
@@ -154,8 +155,10 @@ def test_conditions_are_exact_and_need_every_value():
     ("made", "text", "value"),
     [
         (x - (y - z), "x − (y − z)", 6), (x - y - z, "x − y − z", -8), (1 - x * (y + 1), "1 − x·(y + 1)", -7),
-        (2 * x / (y * z), "2·x/(y·z)", Q(4, 21)), (1 / x + Q(1, 2) * y, "1/x + 1/2·y", 2), (x * Q(-1, 2), "x·(−1/2)", -1),
-        (-(x + y), "−(x + y)", -5), (z * -x, "z·(−x)", -14), (1 + abs(x - z), "1 + |x − z|", 6), (y / Q(1, 2), "y/(1/2)", 6),
+        (2 * x / (y * z), "2·x/(y·z)", Q(4, 21)), (1 / x + Q(1, 2) * y, "1/x + 1/2·y", 2),
+        (x * Q(-1, 2), "x·(−1/2)", -1),
+        (-(x + y), "−(x + y)", -5), (z * -x, "z·(−x)", -14), (1 + abs(x - z), "1 + |x − z|", 6),
+        (y / Q(1, 2), "y/(1/2)", 6),
         (minimum(x, y) - maximum(x, 5), "min(x, y) − max(x, 5)", -3), (named("n", x + y) * z, "n·z", 35),
     ],
 )  # fmt: skip
@@ -175,3 +178,23 @@ def test_propositions_print_with_their_brackets():
     assert str(named("n", x + y).substitute({"z": term(1)})) == "n"
     with pytest.raises(TypeError, match="no truth value"):
         _ = 0 <= x <= 1
+
+
+def test_connectives_print_with_no_needless_brackets():
+    a, b = x < 0, y > 0
+    assert str(a.implies(b)) == "x < 0 ⇒ y > 0"
+    assert str(a.implies(b.implies(a))) == "x < 0 ⇒ (y > 0 ⇒ x < 0)"
+    assert str(a | b | a) == "x < 0 ∨ y > 0 ∨ x < 0"
+    assert str((a & b) | a) == "(x < 0 ∧ y > 0) ∨ x < 0"
+    assert str(a & b & a) == "x < 0 ∧ y > 0 ∧ x < 0"
+
+
+def test_a_variable_with_no_value_is_real():
+    assert in_sympy(x * x >= 0, {}) is sympy.true
+
+
+def test_a_solver_gives_up_at_its_time_limit(monkeypatch):
+    options = {}
+    monkeypatch.setattr(z3.Solver, "set", lambda self, **given: options.update(given))
+    engine.solver_for([])
+    assert options == {"timeout": 1000 * limits.SOLVER_SECONDS}  # z3 counts milliseconds

@@ -218,7 +218,8 @@ def test_slices_that_start_too_high_are_rejected():
 
 @pytest.mark.parametrize(
     ("change", "reason"),
-    [({"function": "sin(2*x)+2"}, "another function"), ({"delta": "1/4"}, "a larger δ"), ({"delta": "0"}, "δ must be positive"),
+    [({"function": "sin(2*x)+2"}, "another function"), ({"delta": "1/4"}, "a larger δ"),
+     ({"delta": "0"}, "δ must be positive"),
      ({"domain": [{"name": "x", "lo": "0", "hi": "6"}]}, "another domain")],
 )  # fmt: skip
 def test_the_last_step_must_reach_the_claim(change, reason):
@@ -243,8 +244,10 @@ def test_a_failure_names_its_step():
         (lambda text: text.replace('"format": 1', '"format": 2'), "$.format"),
         (lambda text: text.replace('"format": 1', '"format": 1, "format": 1'), "'format' appears twice"),
         (lambda text: text.replace('"format": 1', '"format": 1, "note": 1'), "unknown field `note`"),
-        (lambda text: text.replace('"3/10"', "0.3"), "0.3 is not exact"), (lambda text: text.replace('"3/10"', "NaN"), "NaN is not exact"),
-        (lambda text: text.replace('"3/10"', "3"), "as a string"), (lambda text: text.replace('"3/10"', '"1/0"'), "$.claim.delta"),
+        (lambda text: text.replace('"3/10"', "0.3"), "0.3 is not exact"),
+        (lambda text: text.replace('"3/10"', "NaN"), "NaN is not exact"),
+        (lambda text: text.replace('"3/10"', "3"), "as a string"),
+        (lambda text: text.replace('"3/10"', '"1/0"'), "not a number - at `$.claim.delta"),
         (lambda text: text.replace('"tree", "goal"', '"magic", "goal"'), "$.proof[0].rule"),
     ],
 )  # fmt: skip
