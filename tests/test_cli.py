@@ -7,11 +7,15 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
+from support import ROOT
 
 import iuaproof
+from iuaproof.api import check as checking
 from iuaproof.cli import COMMANDS, run
-from iuaproof.kernel import evidence, limits
+from iuaproof.kernel import evidence, limits, tasks
+from iuaproof.kernel.errors import LostWork
 
 SINE = ["sin(2*x)+1", "--domain", "x=0:5", "--delta", "0.3"]
 PROGRAM = [sys.executable, "-m", "iuaproof"]
@@ -77,6 +81,75 @@ def test_several_files_gzip_and_standard_input(cli, tmp_path, monkeypatch):
     assert (code, verdicts) == (1, ["proved", "rejected", "proved", "invalid", "proved"])
 
 
+@pytest.mark.parametrize(
+    ("name", "pin", "reason"),
+    [("robust", {"domain": "x=-0.4:3.4,y=-0.4:3.4"}, ""), ("robust", {"domain": "x=0:3,y=0:3"}, "domain x=-0.4"),
+     ("robust", {"function": "x"}, "has no function"), ("robust-binary", {"delta": 1}, "has no δ"),
+     ("example-6.6", {"delta": "25%", "domain": "x1..x4=0:1"}, ""), ("example-6.6", {"delta": 0.2}, "for δ = 0.25"),
+     ("range", {"delta": 0.001, "domain": "x=0:3"}, ""), ("range", {"delta": 0.002}, "for δ = 0.001")],
+)  # fmt: skip
+def test_every_kind_of_claim_is_pinned(name, pin, reason):
+    result = iuaproof.check(ROOT / "certificates" / f"{name}.json", confirm=False, **pin)
+    assert (result.verdict, reason in result.reason) == ("rejected" if reason else "proved", True)
+
+
+def test_each_result_is_printed_before_the_next_check(cli, monkeypatch):
+    real = checking.check
+    monkeypatch.setattr(checking, "check", lambda *args, **options: print("<") or real(*args, **options))
+    out = cli("check", "absent", "c.json", "c.json", "--no-confirm")[1]
+    assert [line for line in out.splitlines() if line[:1] != " "] == ["<", "<", "proved", "<", "", "proved"]
+
+
+@pytest.mark.parametrize("aloud", [False, True])
+def test_files_that_a_worker_lost_are_undecided(cli, aloud):
+    def only_the_first(work, items):
+        yield work(items[0])
+        if aloud:
+            raise LostWork("gone")
+
+    token = tasks.executor.set(only_the_first)
+    code, out, _ = cli("check", "absent", "c.json", "--json")
+    tasks.executor.reset(token)
+    found = [(result["file"], result["verdict"]) for result in map(json.loads, out.splitlines())]
+    assert (code, found) == (2, [("absent", "invalid"), ("c.json", "undecided")])
+
+
+@pytest.mark.parametrize(
+    ("args", "reason"),
+    [(["certify", "t.csv", "--delta", "1", "-o", "t.csv"], "a certificate's name"),
+     (["certify", *SINE, "-o", "net.onnx"], "export writes a network"),
+     (["certify", *SINE, "-o", "a" * 300], "too long"), (["certify", *SINE, "-o", ""], "is empty"),
+     (["certify", *SINE, "--activation", "gelu"], "no activation 'gelu': give sigmoid"),
+     (["certify", "x", "+", *SINE], "in quotes"),
+     (["robust", "t.txt", "--label", "y", "--radius", "0", "-o", "./t.txt"], "also an input"),
+     (["reduce", "t.txt", "-o", "t.txt"], "also an input"),
+     (["range", "c.json", "--delta", "1", "-o", "c.json"], "also an input"),
+     (["audit", "t.csv", "--delta", "1", "--sweep", "tau=0.1,0.2", "-o", "t.csv"], "also an input"),
+     (["export", "c.json", "-o", "net.json"], "takes a network's")],
+)  # fmt: skip
+def test_a_slip_is_named_and_loses_nothing(cli, tmp_path, args, reason):
+    for name in ("t.csv", "t.txt"):
+        (tmp_path / name).write_text("x,y\n0,0\n1,1\n")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    code, out, err = cli(*args)
+    assert (code, out, reason in err) == (2, "", True)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize(("args", "code"), [(["lemmas", "4.2"], 0), (["--help"], 141), (["check", "--json"], 2)])
+def test_a_closed_pipe_leaves_the_exit_code(args, code):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "wb") as pipe:
+        assert subprocess.run([*PROGRAM, *args], stdout=pipe, stderr=pipe, timeout=100).returncode == code
+
+
+@pytest.mark.filterwarnings("error")
+def test_numpy_does_not_warn_the_user(monkeypatch):
+    monkeypatch.setattr(checking, "load", lambda _, load=checking.load: np.log(0) and load(b"{}"))
+    assert iuaproof.check(b"").verdict == "rejected"
+
+
 def test_a_compression_bomb_is_refused(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "FILE_BYTES", 2**20)
     (tmp_path / "bomb.gz").write_bytes(gzip.compress(b" " * 2**22))
@@ -86,7 +159,8 @@ def test_a_compression_bomb_is_refused(cli, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     "args",
-    [["certify", "2x", *SINE[1:]], ["certify", "x"], ["bounds", "c.json", "--box", "x=0:6"], ["bounds", "c.json", "--box", "y=0:1"],
+    [["certify", "2x", *SINE[1:]], ["certify", "x"], ["bounds", "c.json", "--box", "x=0:6"],
+     ["bounds", "c.json", "--box", "y=0:1"], ["check", "c.json", "--name", "f"],
      ["lemmas", "9.9"], ["check", "c.json", "--jobs", "0"]],
 )  # fmt: skip
 def test_bad_input_exits_2(cli, args):

@@ -125,6 +125,13 @@ def test_points_away_from_the_balls_get_a_sensible_class():
     assert (scores.argmax(axis=0) == labels[200:]).mean() > 0.85
 
 
+def test_no_row_is_dropped_in_silence(tmp_path):
+    text = "# title\nc,x\nodd\na,0\n#b,1\n-,-\n\nb,2\nb\nnew\n"
+    result = iuaproof.robust(file_of(tmp_path, text), "c", 0, confirm=False)
+    assert (result.data.lines, result.missing, result.json()["skipped"]) == ((4, 8), (9,), [3, 5, 6, 10])
+    assert "4 rows taken for comments or notes: lines 3, 5, 6, 10" in str(result)
+
+
 def test_what_is_left_out_is_reported(tmp_path):
     text = "Id,width (mm),colour,h,kind\n1,1,red,1,a\n2,NA,red,2,a\n3,5,,1,None\n4,7,blue,1,\n5,2,blue,,a\n"
     for radius, verdict in ((1, "proved"), (2, "refuted")):

@@ -154,6 +154,12 @@ def test_rows_above_a_repeated_header_are_kept(read):
     assert read(text, inputs="x", output="y")[0] == "table(x, 0,5, 1,6, 2,8)"
 
 
+@pytest.mark.parametrize(("top", "name"), [("x\n", "x"), ("Title\n\nx\n", "x"), ("# x\n", "x"), ("", "")])
+def test_a_sheet_of_one_column(save, top, name):
+    sheet = read_csv(save(top + "NA\n1\n2\n"))
+    assert (sheet.names, [row.cells for row in sheet.rows], sheet.skipped) == ((name,), [("NA",), ("1",), ("2",)], ())
+
+
 def test_a_sheet_with_text_and_gaps(save):
     sheet = read_csv(save('kind,site,mass\nA,"x, y",NA\nB,z,0.1\n\nA,z,2\n'))
     assert sheet.names == ("kind", "site", "mass")

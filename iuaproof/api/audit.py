@@ -30,8 +30,8 @@ from .certify import Construction, one_of
 from .check import CertificateLike, CheckResult, load
 from .claims import kind_of
 from .kinds.approximation import domain_text
-from .layout import DOCUMENTS
-from .problem import Domain, FunctionLike, Number, constant, positive, read_activation, read_goal
+from .layout import format_of
+from .problem import Domain, FunctionLike, Number, constant, positive, read_activation, read_goal, require_room
 from .results import Rows, decimal, returning, shortened
 
 Sweep: TypeAlias = str | Sequence[str] | Mapping[str, Sequence[Number]]
@@ -163,7 +163,7 @@ def _swept(
 
 def _write(result: AuditResult, out: PathLike) -> None:
     suffix = PurePath(out).suffix.lower()
-    if suffix in DOCUMENTS or not isinstance(result, SweepResult):
+    if suffix not in (".csv", *_PLOTS) or not isinstance(result, SweepResult):
         iuaproof.report(result, out)
     elif suffix == ".csv":
         write_bytes(out, result.csv().encode())
@@ -201,12 +201,11 @@ def audit(
     given = {_SYMBOLS[option]: _parameter(_SYMBOLS[option], v) for option, v in by_hand.items() if v is not None}
     selection = {key: v for key, v in (("name", name), ("inputs", inputs), ("output", output)) if v is not None}
     one_of("auto" if construction is None else construction, Construction, "the construction")
-    if max_neurons < 1:
-        raise Invalid(f"the limit on neurons must be at least 1, not {max_neurons}")
+    require_room(max_neurons)
     if out is not None:
-        if PurePath(out).suffix.lower() not in DOCUMENTS + ((".csv", *_PLOTS) if sweep else ()):
-            raise Invalid(f"cannot write {out}: -o takes {', '.join(DOCUMENTS)}, and with --sweep .csv, .png or .svg")
-        ensure_writable(out)
+        if format_of(out, ".csv", *_PLOTS) in (".csv", *_PLOTS) and not sweep:
+            raise Invalid(f"cannot write {out}: -o takes a document, and only with --sweep .csv, .png or .svg")
+        ensure_writable(out, subject)
 
     if _is_certificate(subject, bare=not domain and delta is None):
         problem = {"domain": domain or None, "delta": delta, "activation": activation, "construction": construction}

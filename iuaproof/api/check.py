@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from typing import Any, TypeAlias
@@ -13,13 +14,16 @@ from ..formats.files import PathLike, read_bytes
 from ..kernel import check as kernel
 from ..kernel import tasks
 from ..kernel.certificate import Certificate
-from ..kernel.errors import Invalid, Rejected, require
+from ..kernel.errors import Invalid, LostWork, Rejected, require
 from ..kernel.formula import parse
 from ..kernel.network import Network
+from ..kernel.rule import Approximation, box_of
+from ..kernel.rules.extent import Range
+from ..kernel.rules.reduction import Reduction
 from .claims import kind_of
 from .kinds.approximation import domain_text
-from .problem import Domain, FunctionLike, Number, read_delta, read_domain, read_source
-from .results import Result, Rows, decimal, returning
+from .problem import Domain, FunctionLike, Number, read_delta, read_domain, read_gap, read_source
+from .results import Result, Rows, decimal, returning, shortened
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,6 +126,15 @@ def checked_once(certificate: CertificateLike) -> CheckResult:
     return certificate if isinstance(certificate, CheckResult) else check(certificate, confirm=False)
 
 
+@contextmanager
+def _in_claim() -> Iterator[None]:
+    """What cannot be read here is the certificate's fault, not the user's."""
+    try:
+        yield
+    except (Invalid, Rejected) as error:
+        raise Rejected(f"claim: {error}") from error
+
+
 def _pin(
     certificate: Certificate,
     function: FunctionLike,
@@ -130,17 +143,17 @@ def _pin(
     **selection: Any,
 ) -> None:
     """Reject a certificate for anything else."""
-    try:
-        goal = certificate.claim.goal()
-        claimed = goal.graph
-    except Invalid as error:
-        raise Rejected(f"claim: {error}") from error
-    if domain:
-        require(
-            read_domain(domain) == goal.domain,
-            f"claim: the certificate is for the domain {domain_text(goal.domain)}",
-        )
+    claim = certificate.claim
+    with _in_claim():
+        about = claim.network()
+        own = about[0] if about else claim.goal().domain
+        box_of(own)
+    if domain is not None:
+        require(read_domain(domain) == own, f"claim: the certificate is for the domain {shortened(domain_text(own))}")
     if function is not None:
+        with _in_claim():
+            goal = claim.goal()
+            claimed = goal.graph
         formula, axes = read_source(
             function, {axis.name: (str(axis.lo), str(axis.hi)) for axis in goal.domain}, **selection
         )
@@ -156,8 +169,15 @@ def _pin(
             same = False
         require(same and names == goal.names, "claim: the certificate is for another function")
     if delta is not None:
-        pinned = read_delta(delta, goal.function, goal.domain)
-        require(pinned == goal.delta, f"claim: the certificate is for δ = {decimal(goal.delta)}")
+        if isinstance(claim, Reduction):
+            pinned = read_gap(delta)
+        elif isinstance(claim, Approximation | Range):
+            with _in_claim():
+                parse(claim.function, claim.goal().names)
+            pinned = read_delta(delta, claim.function, own)
+        else:
+            raise Rejected("claim: this kind of certificate has no δ")
+        require(pinned == claim.delta, f"claim: the certificate is for δ = {decimal(claim.delta)}")
 
 
 @returning(CheckResult)
@@ -174,8 +194,10 @@ def check(
     output: str | None = None,
 ) -> CheckResult:
     """Check a certificate. `function`, `domain` and `delta` pin its claim, and `network` an ONNX file."""
-    loaded = load(certificate)
-    if function is not None or domain or delta is not None:
+    if function is None and (name, inputs, output) != (None, None, None):
+        raise Invalid("--name, --inputs and --output are for the file of a --function")
+    loaded, domain = load(certificate), None if domain == () else domain
+    if function is not None or domain is not None or delta is not None:
         _pin(loaded, function, domain, delta, name=name, inputs=inputs, output=output)
     result = examine(loaded, confirm)
     if result and network is not None:
@@ -205,15 +227,25 @@ def _summarise(options: dict[str, Any], named: tuple[str, PathLike | bytes]) -> 
     try:
         result = replace(check(named[1], **options), path=named[0])
     except Invalid as error:
-        return Result(verdict="invalid", reason=str(error))
+        return Summary(verdict="invalid", reason=str(error), printed={"file": named[0]})
     return Summary(verdict=result.verdict, reason=result.reason, printed=result.fields(), described=result.rows())
 
 
-def check_many(certificates: Sequence[tuple[str, PathLike | bytes]], **options: Any) -> list[Result]:
-    """Check named certificates, each on one worker if there are several. A bad one does not stop the rest."""
-    if len(certificates) == 1:
-        return [_summarise(options, certificates[0])]
+def check_many(certificates: Sequence[tuple[str, PathLike | bytes]], **options: Any) -> Iterator[Result]:
+    """One result for each named certificate, in order and as they come. A bad one does not stop the rest."""
+    work, executor = partial(_summarise, options), tasks.executor.get()
+    if len(certificates) == 1 or executor is map:
+        yield from map(work, certificates)
+        return
     located = [
         (name, source if isinstance(source, bytes) else os.path.abspath(source)) for name, source in certificates
     ]
-    return tasks.run(partial(_summarise, options), located, "checking files")
+    done, reason = 0, "a worker lost part of its work"
+    try:
+        for result in tasks.tracked(executor(work, located), len(located), "checking files"):
+            yield result
+            done += 1
+    except LostWork as error:
+        reason = str(error)
+    for name, _ in certificates[done:]:
+        yield Summary(verdict="undecided", reason=reason, printed={"file": name}, described=[("certificate", name)])

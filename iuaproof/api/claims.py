@@ -35,6 +35,9 @@ class Kind(Protocol):
     def properties(self, certificate: Certificate, checked: Checked, count: int, seed: int) -> list[Property]:
         """About `count` questions that a proved claim answers; none if it has no network."""
 
+    def trusted(self, certificate: Certificate) -> list[str]:
+        """What the proof takes on trust beyond what every proof does."""
+
 
 def kind_of(certificate: Certificate) -> Kind:
     return cast(Kind, import_module(f".kinds.{certificate.claim.__struct_config__.tag}", __package__))

@@ -14,6 +14,7 @@ from ..formats import onnx_activation, onnx_compare, onnx_write
 from ..formats.files import PathLike, ensure_writable, read_bytes, write_bytes
 from ..formats.folders import ensure_vacant, write_folder
 from ..formats.smtlib import script
+from ..formats.writing import counted
 from ..kernel.certificate import Certificate
 from ..kernel.check import Checked
 from ..kernel.errors import Invalid, Rejected, Undecided, require
@@ -76,7 +77,7 @@ class ExportResult(Result):
         if self.benchmark:
             rows += [("benchmark", f"{self.safe} safe and {self.unsafe} unsafe properties in {self.benchmark}")]
         if self.smtlib:
-            rows += [("SMT-LIB", f"{self.obligations} obligation{'s' * (self.obligations != 1)} in {self.smtlib}")]
+            rows += [("SMT-LIB", f"{counted(self.obligations or 0, 'obligation')} in {self.smtlib}")]
         return rows
 
 
@@ -150,6 +151,8 @@ def _ensure_places(certificate: CertificateLike, out: PathLike | None, *folders:
     for inner, outer in itertools.permutations(places, 2):
         if Path(inner).resolve().is_relative_to(Path(outer).resolve()):
             raise Invalid(f"{inner} and {outer} overlap: the certificate and each export need a place of their own")
+    if str(out).lower().endswith((".json", ".json.gz")):
+        raise Invalid(f"cannot write {out}: that is a certificate's name, and -o takes a network's, as in net.onnx")
 
 
 @returning(ExportResult)

@@ -1,12 +1,28 @@
-"""Tables and paragraphs for a terminal of 80 columns."""
+"""How results are laid out: tables and paragraphs in 80 columns, or a document."""
 
 import itertools
 import textwrap
+from importlib.util import find_spec
+from pathlib import PurePath
 
+from ..formats.files import PathLike, ensure_writable
+from ..kernel.errors import Invalid
+from ..reporting.writers import FORMATS
 from .results import Table
 
 WIDTH = 79
-DOCUMENTS = (".html", ".md", ".tex", ".pdf")  # what `report` writes
+
+
+def format_of(out: PathLike, *also: str) -> str:
+    """The kind of document that a file's name asks for, or one of the suffixes `also`. Call it before long work."""
+    suffix = PurePath(out).suffix.lower()
+    name = suffix if suffix in also else FORMATS.get(suffix)
+    if name is None:
+        raise Invalid(f"cannot tell the format of {out}: -o takes {', '.join(('.html, .md, .tex, .pdf', *also))}")
+    if name == "pdf" and find_spec("typst") is None:
+        raise Invalid("PDF needs the typst package: pip install 'iuaproof[pdf]'")
+    ensure_writable(out)
+    return name
 
 
 def table_text(table: Table) -> str:

@@ -3,16 +3,15 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 import iuaproof
 
-from ..formats.files import PathLike, ensure_writable
+from ..formats.files import PathLike
 from ..kernel.errors import Failure, Invalid
 from ..kernel.lemma import Lemma, closure, discharge
 from ..kernel.lemmas.library import LIBRARY
-from .layout import DOCUMENTS, paragraph
+from .layout import format_of, paragraph
 from .results import Result, Rows, Table, Verdict
 
 if TYPE_CHECKING:
@@ -186,9 +185,7 @@ def lemmas(
     With `errata`, recompute the counterexamples to the paper's text instead, and prove their repairs.
     """
     if out is not None:
-        if PurePath(out).suffix.lower() not in DOCUMENTS:
-            raise Invalid(f"cannot write {out}: -o takes {', '.join(DOCUMENTS)}")
-        ensure_writable(out)
+        format_of(out)
     result = _errata(name) if errata else _library(name)
     if out is not None:
         iuaproof.report(result, out)

@@ -89,7 +89,7 @@ def read_delta(delta: Number, function: str, domain: tuple[Axis, ...]) -> Q:
     text = str(delta).strip()
     if not text.endswith("%"):
         return positive(text, "δ")
-    share, goal = positive(text[:-1], "δ") / 100, Goal(function, domain, Q(1))
+    share, goal = read_gap(text), Goal(function, domain, Q(1))
     outputs = single_outputs(goal.graph)
     varying = [f for f in outputs if any(node.op == "var" for node in f.nodes)] or outputs
     absolute = share * min(spread(f, goal.box) for f in varying)
@@ -97,8 +97,21 @@ def read_delta(delta: Number, function: str, domain: tuple[Axis, ...]) -> Q:
     return short if short <= absolute else number(f"{nearest(absolute) * (1 - 1e-4):.5g}")
 
 
+def read_gap(delta: Number) -> Q:
+    """δ where the range is 1, as that of a reduction's outputs is."""
+    text = str(delta).strip()
+    return positive(text[:-1], "δ") / 100 if text.endswith("%") else positive(text, "δ")
+
+
+def require_room(max_neurons: int) -> None:
+    if max_neurons < 1:
+        raise Invalid(f"the limit on neurons must be at least 1, not {max_neurons}")
+
+
 def read_activation(activation: str) -> str:
     name = activation.strip()
+    if re.fullmatch(r"(?:[^\W\d][\w ]+(?:-[^\W\d]{2,})?)?", name) and name.lower() not in NAMED:
+        raise Invalid(f"there is no activation {name[:60]!r}: give {', '.join(NAMED)}, or a formula in x")
     return name.lower() if name.lower().partition(":")[0] in NAMED else name
 
 

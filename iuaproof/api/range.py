@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..construct.range import FEW, Found, find, gap, read, rounded
-from ..formats.files import PathLike, ensure_writable
+from ..formats.certificate import ensure_savable
+from ..formats.files import PathLike
 from ..formats.network_formula import formula_of
 from ..kernel.certificate import Certificate
 from ..kernel.errors import Failure, Invalid, Undecided
@@ -102,7 +103,7 @@ def range(
     is_share = str(delta).strip().endswith("%")
     positive(str(delta).strip().removesuffix("%"), "δ")
     if out is not None:
-        ensure_writable(out)
+        ensure_savable(out, function)
     formula, axes = _source(function, domain, name=name, inputs=inputs, output=output)
     goal = Goal(formula, axes, ONE)
     box, functions = goal.box, single_outputs(goal.graph)

@@ -8,8 +8,9 @@ from typing import Any
 
 from ..construct import reduction
 from ..construct.parameters import Setting
+from ..formats.certificate import ensure_savable
 from ..formats.dimacs import read_dimacs
-from ..formats.files import PathLike, ensure_writable
+from ..formats.files import PathLike
 from ..kernel.activation import squashable
 from ..kernel.certificate import AnyClaim
 from ..kernel.clauses import Formula, NormalForm
@@ -18,7 +19,7 @@ from ..kernel.numbers import HALF
 from ..kernel.rule import Step
 from .certify import MAX_NEURONS, Precision, issue, one_of
 from .check import CheckResult
-from .problem import Number, positive, read_activation
+from .problem import Number, read_activation, read_gap
 from .results import Rows, returning
 
 
@@ -73,13 +74,12 @@ def reduce(
     """
     one_of(form or "cnf", NormalForm, "the form")
     if out is not None:
-        ensure_writable(out)
+        ensure_savable(out, formula)
     if isinstance(formula, str | os.PathLike):
         read, notes = read_dimacs(formula, form)
     else:
         read, notes = _from_lists(formula, form or "cnf"), []
-    text = str(delta).strip()  # the outputs lie in [0, 1], so a share is of 1
-    margin = positive(text[:-1], "δ") / 100 if text.endswith("%") else positive(text, "δ")
+    margin = read_gap(delta)
     proved = squashable(read_activation(activation))
     witness = reduction.witness_of(read) if margin < HALF else None
 

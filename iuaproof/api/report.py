@@ -6,16 +6,17 @@ import os
 import re
 from dataclasses import dataclass, field, replace
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from ..formats.files import PathLike, ensure_writable, write_bytes
+import numpy as np
+
+from ..formats.files import PathLike, write_bytes
 from ..kernel.errors import Invalid
 from ..reporting.general import of_lemmas, of_result
 from ..reporting.proof import of_check
-from ..reporting.writers import FORMATS
 from .check import CertificateLike, CheckResult, check
+from .layout import format_of
 from .lemmas import LemmasResult
 from .results import Result, Rows, Table, shortened
 
@@ -46,23 +47,13 @@ class ReportResult(Result):
         return f'<iframe {frame} srcdoc="{html.escape(self.html)}"></iframe>'
 
 
-def format_of(out: PathLike) -> str:
-    """The format that a file's name asks for. Call it before long work: it refuses what could not be written."""
-    name = FORMATS.get(Path(out).suffix.lower())
-    if name is None:
-        raise Invalid(f"cannot tell the format of {out}: end its name with .html, .md, .tex or .pdf")
-    if name == "pdf" and find_spec("typst") is None:
-        raise Invalid("PDF needs the typst package: pip install 'iuaproof[pdf]'")
-    ensure_writable(out)
-    return name
-
-
 def _folder_name(out: Path) -> str:
     """Plain enough for a link or for TeX, and still different for different documents."""
     plain = re.sub(r"[^A-Za-z0-9_-]+", "-", out.stem)[:80]
     return plain + f"-{hashlib.sha256(os.fsencode(out.stem)).hexdigest()[:6]}" * (plain != out.stem) + "-figures"
 
 
+@np.errstate(all="ignore")
 def report(
     source: CertificateLike | Result,
     out: PathLike | None = None,

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any, Literal, ParamSpec, TypeAlias, TypeVar
 
+import numpy as np
+
 from ..kernel.boxes import Witness
 from ..kernel.errors import LostWork, Rejected, Undecided
 from ..kernel.numbers import Q, nearest, number
@@ -89,13 +91,17 @@ R = TypeVar("R", bound=Result)
 
 
 def returning(kind: type[R]) -> Callable[[Callable[P, R]], Callable[P, R]]:
-    """Turns `Rejected` and `Undecided` into a result of that verdict."""
+    """Turns `Rejected` and `Undecided` into a result of that verdict.
+
+    NumPy is kept quiet: an overflow or a NaN ends in a verdict, and a user can do nothing with the warning.
+    """
 
     def decorate(function: Callable[P, R]) -> Callable[P, R]:
         @wraps(function)
         def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
             try:
-                return function(*args, **kwargs)
+                with np.errstate(all="ignore"):
+                    return function(*args, **kwargs)
             except Rejected as error:
                 return kind(verdict="rejected", reason=str(error))
             except (Undecided, LostWork) as error:

@@ -9,9 +9,10 @@ import numpy as np
 from ..construct import regions
 from ..construct import robust as margins
 from ..construct.parameters import Setting
-from ..formats.files import PathLike, ensure_writable
+from ..formats.certificate import ensure_savable
+from ..formats.files import PathLike
 from ..formats.points import Names, Points, class_name, read_points
-from ..formats.writing import identifiers, listing
+from ..formats.writing import counted, identifiers, listing
 from ..kernel.activation import squashable
 from ..kernel.certificate import AnyClaim
 from ..kernel.errors import Invalid, Undecided
@@ -27,7 +28,7 @@ from .certify import MAX_NEURONS, Precision, issue, one_of
 from .check import CheckResult
 from .kinds.approximation import domain_text
 from .kinds.robust import classes_text
-from .problem import Domain, FunctionLike, Number, constant, read_activation, read_domain, read_source
+from .problem import Domain, FunctionLike, Number, constant, read_activation, read_domain, read_source, require_room
 from .results import Rows, decimal, returning, shortened
 
 
@@ -57,6 +58,7 @@ class RobustResult(CheckResult):
             "points": len(self.claim.points),
             "radius": nearest(self.claim.radius),
             "missing": list(self.missing),
+            "skipped": list(self.data.skipped),
             "unused": self.data.unused,
         }
         if self.half_gap is not None:
@@ -88,10 +90,10 @@ class RobustResult(CheckResult):
         if self.half_gap is not None:
             works = "every smaller radius works" if self.half_gap else "no radius works"
             rows += [("half the gap", f"{decimal(self.half_gap)}; {works}")]
-        if data.missing:
-            count, lines = len(data.missing), shortened(", ".join(map(str, data.missing)))
-            plural = "s" * (count > 1)
-            rows += [("left out", f"{count:,} row{plural} with missing values: {data.unit}{plural} {lines}")]
+        for lines, why in ((data.missing, "with missing values"), (data.skipped, "taken for comments or notes")):
+            if lines:
+                places = f"{data.unit}{'s' * (len(lines) > 1)} {shortened(', '.join(map(str, lines)))}"
+                rows += [("left out", f"{counted(len(lines), 'row')} {why}: {places}")]
         if data.unused:
             rows += [("not used", shortened(", ".join(f"{name} ({why})" for name, why in data.unused.items())))]
         return rows
@@ -213,10 +215,9 @@ def robust(
         raise Invalid("the points need labels: name their column with --label, or give a --function")
     if function is None and (name, inputs, output) != (None, None, None):
         raise Invalid("--name, --inputs and --output are for the file of a --function; columns go with --features")
-    if max_neurons < 1:
-        raise Invalid(f"the limit on neurons must be at least 1, not {max_neurons}")
+    require_room(max_neurons)
     if out is not None:
-        ensure_writable(out)
+        ensure_savable(out, points)
     r, given, activation = _radius(radius), read_domain(domain) if domain else None, read_activation(activation)
     setting = Setting(squashable(activation), True, max_neurons)
     data = read_points(points, label, [axis.name for axis in given] if given and features is None else features)

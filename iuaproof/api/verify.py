@@ -6,6 +6,7 @@ from typing import Any
 from ..confirm.decide import decide
 from ..formats.files import PathLike
 from ..formats.onnx_read import read_model, require_inputs
+from ..formats.writing import counted
 from ..kernel.boxes import Witness
 from ..kernel.errors import Invalid
 from ..kernel.network import Network
@@ -79,7 +80,7 @@ def verify(
     require_inputs(network, model.network, goal.domain)
     if (n := len(model.network.outputs)) != len(goal.graph.outputs):
         raise Invalid(
-            f"{network} has {n} output{'s' * (n > 1)}, but the function has {len(goal.graph.outputs)}; "
+            f"{network} has {counted(n, 'output')}, but the function has {len(goal.graph.outputs)}; "
             "give one formula for each, separated by ';'"
         )
     found = decide(goal, model.network, effort)

@@ -4,13 +4,14 @@ import io
 import os
 import sys
 import traceback
+import warnings
 from importlib import import_module
 from importlib.util import find_spec
 
 import click
 
 from .. import __version__
-from .output import complain
+from .output import complain, plain, say
 
 COMMANDS = (
     "certify",
@@ -56,16 +57,21 @@ def run(args: list[str]) -> int:
     try:
         return int(iuaproof.main(args, "iuaproof", standalone_mode=False) or 0)
     except click.ClickException as error:
-        error.show()
+        error.show(message := io.StringIO())
+        say(plain(message.getvalue().rstrip()), err=True)
         if "--json" in args:
             complain(error.format_message(), as_json=True, aloud=False)
         return 2
     except (click.Abort, KeyboardInterrupt):
-        click.echo("interrupted", err=True)
+        say("interrupted", err=True)
         return 130
+    except SystemExit as error:
+        if args and error.code == 1:  # click met a closed pipe, as in printing --help; our 1 is a verdict
+            return 141
+        raise
     except Exception:
-        traceback.print_exc()
-        click.echo("This is a bug in iuaproof, and says nothing about the claim. Please report it.", err=True)
+        say(traceback.format_exc(), err=True)
+        say("This is a bug in iuaproof, and says nothing about the claim. Please report it.", err=True)
         return 70
 
 
@@ -73,6 +79,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    if not sys.warnoptions:  # libraries' warnings are for developers, who can ask for them with PYTHONWARNINGS
+        warnings.simplefilter("ignore")
     # Our arrays are small, and threads that spin only slow the other processes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.exit(run(sys.argv[1:]))

@@ -6,7 +6,7 @@ from . import options
 from .output import respond
 
 
-@click.command("bounds", cls=options.Command)
+@click.command("bounds")
 @options.certificate
 @click.option(
     "--box",

@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from typing import Any
 
 import click
@@ -5,10 +6,10 @@ import click
 import iuaproof
 
 from . import options
-from .output import complain, respond, show
+from .output import complain, progress_bar, respond, say, show
 
 
-@click.command("check", cls=options.Command)
+@click.command("check")
 @click.argument("certificates", metavar="CERT...", nargs=-1, required=True, type=options.FILE)
 @click.option("--function", metavar="F", help="Reject a certificate for any other function.")
 @options.domain
@@ -29,7 +30,7 @@ def command(certificates: tuple[str, ...], as_json: bool, **arguments: Any) -> i
     '-' is standard input. With several, the exit code is 0 only if all are proved.
     """
 
-    def check_all() -> "list[iuaproof.Result]":
+    def check_all() -> "Iterator[iuaproof.Result]":
         from ..api.check import check_many
 
         return check_many([(path, options.source(path)) for path in certificates], **arguments)
@@ -37,6 +38,16 @@ def command(certificates: tuple[str, ...], as_json: bool, **arguments: Any) -> i
     return respond(check_all, as_json, _print)
 
 
-def _print(results: "list[iuaproof.Result]", as_json: bool) -> int:
-    codes = [complain(r.reason, as_json) if r.verdict == "invalid" else show(r, as_json) for r in results]
-    return min(filter(None, codes), default=0)
+def _print(results: "Iterator[iuaproof.Result]", as_json: bool) -> int:
+    codes: list[int] = []
+    while True:
+        with progress_bar():  # gone again before a result is printed
+            result = next(results, None)
+        if result is None:
+            return min(filter(None, codes), default=0)
+        if result.verdict == "invalid":
+            codes.append(complain(result.reason, as_json, **result.fields()))
+            continue
+        if not as_json and set(codes) - {2}:
+            say("")
+        codes.append(show(result, as_json))

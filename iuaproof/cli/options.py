@@ -19,7 +19,12 @@ class Command(click.Command):
             is_value = previous in options and not options[previous].is_flag
             is_formula = arg[:1] == "-" and arg[1:2] not in ("", "-") and arg not in options and not is_value
             shielded.append(f" {arg}" if is_formula else arg)
-        return super().parse_args(ctx, shielded)
+        ctx.allow_extra_args = True
+        if (extra := super().parse_args(ctx, shielded)) and not ctx.resilient_parsing:
+            ctx.fail(
+                f"Got unexpected extra arguments ({' '.join(extra).strip()}). Put a formula with spaces in quotes."
+            )
+        return extra
 
 
 def together(*decorators: Callable[[F], F]) -> Callable[[F], F]:

@@ -1,6 +1,8 @@
 """Printing results, errors and progress."""
 
 import json
+import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -16,11 +18,22 @@ def plain(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
 
 
-def complain(reason: str, as_json: bool, aloud: bool = True) -> int:
+def say(text: str, err: bool = False) -> None:
+    """A reader that leaves early, as `head` does, changes neither the work nor the exit code."""
+    try:
+        click.echo(text, err=err)
+    except OSError as error:
+        with open(os.devnull, "wb") as nowhere:  # or Python would fail again when it flushes at exit
+            os.dup2(nowhere.fileno(), (sys.stderr if err else sys.stdout).fileno())
+        if not (err or isinstance(error, BrokenPipeError)):
+            raise click.ClickException(f"cannot write to standard output: {error.strerror}") from error
+
+
+def complain(reason: str, as_json: bool, aloud: bool = True, **fields: Any) -> int:
     if aloud:
-        click.echo(plain(f"invalid: {reason}"), err=True)
+        say(plain(f"invalid: {reason}"), err=True)
     if as_json:
-        click.echo(json.dumps({"verdict": "invalid", "reason": reason}))
+        say(json.dumps({"verdict": "invalid", "reason": reason} | fields))
     return 2
 
 
@@ -28,7 +41,7 @@ def show(result: "iuaproof.Result", as_json: bool) -> int:
     """Print a result and return its exit code."""
     from ..api.results import EXIT_CODES
 
-    click.echo(json.dumps(result.json(), allow_nan=False) if as_json else plain(str(result)))
+    say(json.dumps(result.json(), allow_nan=False) if as_json else plain(str(result)))
     return EXIT_CODES[result.verdict]
 
 
@@ -59,10 +72,11 @@ def respond(work: Callable[[], Any], as_json: bool, print_: Callable[[Any, bool]
     from ..kernel.errors import LostWork
 
     try:
-        with workers(**click.get_current_context().meta.get("workers", {})), progress_bar():
-            result = work()
+        with workers(**click.get_current_context().meta.get("workers", {})):
+            with progress_bar():
+                result = work()
+            return print_(result, as_json)
     except Invalid as error:
         return complain(str(error), as_json)
     except LostWork as error:
         return show(Result(verdict="undecided", reason=str(error)), as_json)
-    return print_(result, as_json)

@@ -10,10 +10,11 @@ import msgspec
 
 from ..kernel import limits
 from ..kernel.certificate import Certificate, decode
-from ..kernel.errors import Rejected, Undecided
-from .files import PathLike, write_bytes
+from ..kernel.errors import Invalid, Rejected, Undecided
+from .files import PathLike, ensure_writable, write_bytes
 
 _ENCODER = msgspec.json.Encoder(enc_hook=str)
+_OTHER_FORMATS = (".onnx", ".csv", ".tsv", ".fpcore", ".vnnlib", ".cnf", ".dnf", ".html", ".md", ".tex", ".pdf")
 
 
 def _lines(value: Any, indent: bytes) -> bytes:
@@ -43,7 +44,18 @@ def load(data: bytes) -> Certificate:
     return decode(data)
 
 
+def ensure_savable(path: PathLike, *inputs: object) -> None:
+    """A certificate under another format's name is a slip, and may destroy an input."""
+    if str(path).lower().endswith(_OTHER_FORMATS):
+        raise Invalid(
+            f"cannot write {path}: -o takes a certificate's name, as in proof.json; "
+            "from that, export writes a network and report a document"
+        )
+    ensure_writable(path, *inputs)
+
+
 def save(data: bytes, path: PathLike) -> None:
+    ensure_savable(path)
     write_bytes(path, gzip.compress(data, 6, mtime=0) if str(path).lower().endswith(".gz") else data)
 
 

@@ -37,6 +37,9 @@ class Row(NamedTuple):
     cells: tuple[str, ...]
 
 
+_NO_HEADER = Row(0, ())
+
+
 @dataclass(frozen=True)
 class Sheet:
     """Every row has one stripped cell for each name. A column that the file does not name has the name ''."""
@@ -45,6 +48,7 @@ class Sheet:
     names: tuple[str, ...]
     rows: tuple[Row, ...]
     delimiter: str = ","
+    skipped: tuple[Row, ...] = ()  # comments, rules and notes below the header, any of which may be meant as a row
 
     def title(self, column: int) -> str:
         """For messages."""
@@ -153,11 +157,16 @@ def read_csv(path: PathLike, max_lines: int = MAX_LINES) -> Sheet:
         raise Invalid(f"{path} is not a CSV file: {error}") from error
     if last.line <= len(lines):
         raise Invalid(f"{path}, line {last.line}: a quotation mark is never closed")
+    written = sorted([*rows, *(Row(line, (text.strip(),)) for line, text in comments.items())])
     comments |= {row.line: delimiter.join(row.cells) for row in rows if _COMMENT.match(row.cells[0])}
     rows = [row for row in rows if row.line not in comments and "".join(row.cells).strip("-= ")]  # or a rule
-    names, rows = _header_and_body(rows, comments, delimiter)
+    (top, names), rows = _header_and_body(rows, comments, delimiter)
     if not rows:
-        raise Invalid(f"{path} has no rows of numbers")
+        raise Invalid(
+            f"{path} has no rows of numbers" + "; lines that begin with # or // are comments" * bool(comments)
+        )
+    taken = {row.line for row in rows}
+    skipped = tuple(row for row in written if row.line > top and row.line not in taken)
     width = len(names) or Counter(len(row.cells) for row in rows).most_common(1)[0][0]
     for row in rows:
         if len(row.cells) > width:
@@ -168,7 +177,7 @@ def read_csv(path: PathLike, max_lines: int = MAX_LINES) -> Sheet:
     table = [(*cells, *[""] * (width - len(cells))) for cells in (names, *(row.cells for row in rows))]
     used = [j for j in range(width) if any(cells[j] for cells in table)]
     names, *body = (tuple(cells[j] for j in used) for cells in table)
-    return Sheet(str(path), names, tuple(map(Row, (row.line for row in rows), body)), delimiter)
+    return Sheet(str(path), names, tuple(map(Row, (row.line for row in rows), body)), delimiter, skipped)
 
 
 def _split(lines: list[str], delimiter: str) -> list[Row]:
@@ -191,39 +200,44 @@ def _numbers_found(lines: list[str], delimiter: str) -> int:
     return sum(sum(row) for row in rows if len(row) > 1 and (delimiter != " " or all(row)))
 
 
-def _header_and_body(rows: list[Row], comments: dict[int, str], delimiter: str) -> tuple[tuple[str, ...], list[Row]]:
+def _header_and_body(rows: list[Row], comments: dict[int, str], delimiter: str) -> tuple[Row, list[Row]]:
     """Only rows above the header, and lone remarks at either end, are left out: a damaged row stays, to be named."""
     shapes = [frozenset(j for j, cell in enumerate(row.cells) if is_number(cell)) for row in rows]
     counts = Counter(shapes)
     usual = max(counts, key=lambda shape: counts[shape] * len(shape) ** 2, default=None)
     if not usual:
-        return (), []
+        return _NO_HEADER, []
     first = next(i for i, shape in enumerate(shapes) if shape >= usual)
     width = len(rows[shapes.index(usual)].cells)
-    texts = [i for i in range(first) if not shapes[i] and _may_be_header(rows[i].cells, usual)]
-    header = None
+    single = all(_filled(row) == 1 for row, shape in zip(rows, shapes, strict=True) if shape)
+    texts = [i for i in range(first) if not shapes[i] and _may_be_header(rows[i], usual, single)]
+    header, top = None, 0
     if texts:
         header = rows[texts[-1]].cells
         if texts[-1] - 1 in texts and any(_UNIT.fullmatch(cell) or cell == "-" for cell in header):  # a row of units
             header = rows[texts[-1] - 1].cells
         start = 1 + next(i for i in texts if rows[i].cells == rows[texts[-1]].cells)  # it may be repeated
-        rows, shapes = rows[start:], shapes[start:]
-    kept = [i for i, row in enumerate(rows) if shapes[i] or sum(map(bool, row.cells)) > 1]
+        top, rows, shapes = rows[start - 1].line, rows[start:], shapes[start:]
+    kept = [i for i, row in enumerate(rows) if shapes[i] or _filled(row) > 1 or (single and is_missing(row.cells[-1]))]
     body = [row for row in rows[kept[0] : kept[-1] + 1] if row.cells != header]
     if header:
-        return (_rejoined(header) if len(header) > width else header), body
+        return Row(top, _rejoined(header) if len(header) > width else header), body
     for line in sorted((line for line in comments if line < body[0].line), reverse=True)[:100]:
         for row in _split([comments[line].lstrip("#/ \t")[:10_000].rstrip()], delimiter):
             names = _rejoined(row.cells)
             if len(names) == width and not any(is_number(n) or len(without_unit(n).split()) > 3 for n in names):
-                return names, body
-    return (), body
+                return Row(line, names), body
+    return _NO_HEADER, body
 
 
-def _may_be_header(cells: tuple[str, ...], numeric: frozenset[int]) -> bool:
-    """A title has one cell, and a row whose numbers are all missing is data."""
-    named = {j for j, cell in enumerate(cells) if not is_missing(cell)}
-    return sum(map(bool, cells)) > 1 and bool(named & numeric)
+def _filled(row: Row) -> int:
+    return sum(map(bool, row.cells))
+
+
+def _may_be_header(row: Row, numeric: frozenset[int], single: bool) -> bool:
+    """One cell is a title unless the table has a `single` column, and a row whose numbers are all missing is data."""
+    named = {j for j, cell in enumerate(row.cells) if not is_missing(cell)}
+    return (single or _filled(row) > 1) and bool(named & numeric)
 
 
 def _rejoined(cells: list[str] | tuple[str, ...]) -> tuple[str, ...]:

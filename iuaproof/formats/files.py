@@ -22,13 +22,25 @@ def read_bytes(path: PathLike, limit: int = limits.FILE_BYTES) -> bytes:
     return data
 
 
-def ensure_writable(path: PathLike) -> None:
-    """Fail before the work, not after it."""
+def ensure_writable(path: PathLike, *inputs: object) -> None:
+    """Fail before the work, not after it. Those `inputs` that are files must not be overwritten."""
     target = Path(path)
-    if target.is_dir():
-        raise Invalid(f"cannot write {path}: it is a folder")
-    if not os.access(target.parent, os.W_OK) or not target.parent.is_dir():
-        raise Invalid(f"cannot write {path}: the folder {target.parent} does not exist or is read-only")
+    if path == "":
+        raise Invalid("the name of the file to write is empty")
+    try:
+        if target.is_dir():
+            raise Invalid(f"cannot write {path}: it is a folder")
+        if not os.access(target.parent, os.W_OK) or not target.parent.is_dir():
+            raise Invalid(f"cannot write {path}: the folder {target.parent} does not exist or is read-only")
+        sources = [source for source in inputs if isinstance(source, str | os.PathLike) and os.path.isfile(source)]
+        if target.exists() and any(map(target.samefile, sources)):
+            raise Invalid(f"cannot write {path}: it is also an input")
+    except OSError as error:
+        raise Invalid(f"cannot write {path}: {error.strerror}") from error
+
+
+def scratch_in(folder: Path) -> Path:
+    return folder / f".iuaproof-{secrets.token_hex(6)}.tmp"
 
 
 def write_bytes(path: PathLike, data: bytes) -> None:
@@ -39,7 +51,7 @@ def write_bytes(path: PathLike, data: bytes) -> None:
             target.write_bytes(data)
             return
         target = target.resolve()
-        scratch = target.with_name(f".iuaproof-{secrets.token_hex(6)}.tmp")
+        scratch = scratch_in(target.parent)
         try:
             with open(scratch, "xb") as file:
                 file.write(data)

@@ -1,13 +1,12 @@
 """Writing a folder whole, and never over anything."""
 
-import secrets
 import shutil
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from ..kernel.errors import Invalid
-from .files import PathLike, ensure_writable
+from .files import PathLike, ensure_writable, scratch_in
 
 
 def ensure_vacant(path: PathLike) -> None:
@@ -29,7 +28,7 @@ def write_folder(path: PathLike, files: Mapping[str, bytes]) -> None:
     target = Path(path).resolve()
     # An existing folder is filled, not replaced: it may be a mount, or a shell's working directory.
     exists = target.is_dir()
-    scratch = (target if exists else target.parent) / f".iuaproof-{secrets.token_hex(6)}.tmp"
+    scratch = scratch_in(target if exists else target.parent)
     moved = []
     try:
         scratch.mkdir()

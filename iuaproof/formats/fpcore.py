@@ -18,7 +18,7 @@ from .expressions import Expressions
 from .files import PathLike
 from .sexpr import Atom, Group, SExpr, read
 from .text import read_text
-from .writing import completed, identifiers, listing
+from .writing import completed, counted, identifiers, listing
 
 FILE_BYTES = 4 * 2**20
 Scope: TypeAlias = dict[str, int]
@@ -272,7 +272,7 @@ class _Reader:
 
     def takes(self, node: Group, count: int) -> Sequence[SExpr]:
         if len(node.items) != count + 1:
-            self.fail(node, f"{node.head} takes {count} argument{'s' * (count != 1)}, not {len(node.items) - 1}")
+            self.fail(node, f"{node.head} takes {counted(count, 'argument')}, not {len(node.items) - 1}")
         return node.items[1:]
 
     def form(self, node: Group, scope: Scope, box: Box | None) -> int:

@@ -23,6 +23,7 @@ from .files import PathLike, read_bytes
 from .network_formula import formula_of
 from .onnx_operators import OPERATORS, Call, activation_formula, finite, literal
 from .tensors import Assembler, Shape, Sums, Tensor, of_values, positions
+from .writing import counted
 
 FIRST_OPSET = 7  # earlier ones broadcast in another way
 LAST_OPSET = 29  # a later revision of an operator may mean something else
@@ -247,7 +248,7 @@ def require_inputs(path: PathLike, network: Network, domain: tuple[Axis, ...] | 
         example = "x=0:1" if m == 1 else "x1=0:1,x2=0:1" if m == 2 else f"x1..x{m}=0:1"
         has = "there is no domain" if domain is None else f"the domain has {len(domain)}"
         raise Invalid(
-            f"{path} has {m} input{'s' * (m > 1)}, but {has}; name each in order, as in --domain {example}, "
+            f"{path} has {counted(m, 'input')}, but {has}; name each in order, as in --domain {example}, "
             "or give a .vnnlib file"
         )
     return [axis.name for axis in domain]

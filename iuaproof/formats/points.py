@@ -1,6 +1,5 @@
 """Labelled points, from a CSV file or from arrays."""
 
-import io
 import os
 import re
 from collections.abc import Sequence
@@ -14,8 +13,7 @@ from ..kernel.errors import Invalid
 from ..kernel.limits import VARIABLES
 from ..kernel.numbers import Q, number
 from ..kernel.rules.labelled import COORDINATES, POINTS
-from .csv_read import FILE_BYTES, Row, Sheet, is_missing, read_csv
-from .text import read_text
+from .csv_read import Row, Sheet, is_missing, read_csv
 from .writing import numeral
 
 Names: TypeAlias = str | Sequence[str | int]  # comma-separated, or one by one
@@ -35,6 +33,7 @@ class Points:
     lines: tuple[int, ...]  # of the file; for arrays, rows counted from 0
     unit: str  # "line" or "row"
     missing: tuple[int, ...]  # lines that lack a feature or the label
+    skipped: tuple[int, ...]  # lines below the header that were read as comments or notes
     unused: dict[str, str]  # columns that were not taken by default, and why
 
 
@@ -100,13 +99,6 @@ def _coordinate(sheet: Sheet, row: Row, column: int) -> Q:
     return value
 
 
-def _bare_labels(sheet: Sheet, label: int) -> set[int]:
-    """Lines that hold a label and nothing else. At either end of a table, the reader takes them for remarks."""
-    lines = enumerate(io.StringIO(read_text(sheet.path, FILE_BYTES), newline=None), 1)
-    labels, padding = {row.cells[label] for row in sheet.rows} - {""}, f'{sheet.delimiter}" \n'
-    return {i for i, line in lines if line.strip(padding) in labels}
-
-
 def read_points(points: Any, label: Any, features: Names | None) -> Points:
     """`points` is a path or a table. `label` is a column, or one label for each row of the table, or None."""
     if is_file := isinstance(points, str | os.PathLike):
@@ -130,7 +122,9 @@ def read_points(points: Any, label: Any, features: Names | None) -> Points:
         emptiest = max(needed, key=lambda j: sum(is_missing(row.cells[j]) for row in sheet.rows))
         raise Invalid(f"every row of {sheet.path} has a missing value, most often in {sheet.title(emptiest)}")
     lines = tuple(row.line for row in rows)
-    bare = _bare_labels(sheet, target) if is_file and target is not None and os.path.isfile(points) else set()
+    # At either end of a table, the reader takes a row that holds only its label for a note.
+    labels = {""} if target is None else {"", *(row.cells[target] for row in sheet.rows)}
+    bare = {row.line for row in sheet.skipped if labels.issuperset(row.cells)}
     return Points(
         features=tuple(sheet.names[j] or f"x{j + 1}" for j in columns),
         coordinates=tuple(tuple(_coordinate(sheet, row, j) for j in columns) for row in rows),
@@ -138,5 +132,6 @@ def read_points(points: Any, label: Any, features: Names | None) -> Points:
         lines=lines,
         unit="line" if is_file else "row",
         missing=tuple(sorted(bare.union(row.line for row in sheet.rows).difference(lines))),
+        skipped=tuple(row.line for row in sheet.skipped if row.line not in bare),
         unused=unused,
     )

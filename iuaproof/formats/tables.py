@@ -14,7 +14,7 @@ from ..kernel.numbers import Q
 from ..kernel.rule import Axis
 from .csv_read import Row, Sheet, is_missing, is_number, read_csv, without_unit
 from .files import PathLike
-from .writing import completed, identifier, identifiers, listing, numeral
+from .writing import completed, counted, identifier, identifiers, listing, numeral
 
 MAX_INPUTS = 3
 MAX_LINES = 120_000  # with room for an empty line after each row
@@ -132,7 +132,7 @@ def _grid(sheet: Sheet, keys: list[int], values: list[int], names: list[str], hi
         first = next(point for point in itertools.product(*knots) if point not in entries)
         raise Invalid(
             f"{sheet.path} has no row for {place(first)}; "
-            f"its {' × '.join(map(str, shape))} grid lacks {missing:,} point{'s' * (missing > 1)}{hint}"
+            f"its {' × '.join(map(str, shape))} grid lacks {counted(missing, 'point')}{hint}"
         )
     grid = np.array([entries[point][1] for point in itertools.product(*knots)], object)
     return knots, grid.T.reshape(len(values), *shape)

@@ -45,6 +45,10 @@ def numeral(q: Q) -> str:
     return "-" * (p < 0) + (f"{digits[:-places]}.{digits[-places:]}" if places else digits)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def listing(names: Iterable[str], most: int = 40) -> str:
     """Names for a message."""
     shown = [repr(name[:60]) for name in names]

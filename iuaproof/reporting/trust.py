@@ -29,8 +29,7 @@ def trusted(certificate: Certificate | None = None) -> list[Block]:
     else:
         if certificate.precision == "float32" and activation not in (None, "relu"):
             items += [f"For float32 evaluation only: {_RUNTIME}"]
-        if further := getattr(kind_of(certificate), "trusted", None):
-            items += [f"{item.rstrip('.')}." for item in further(certificate)]
+        items += [f"{item.rstrip('.')}." for item in kind_of(certificate).trusted(certificate)]
     return [
         Bullets([[item] for item in items]),
         say(

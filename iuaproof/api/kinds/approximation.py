@@ -83,3 +83,7 @@ def confirm(certificate: Certificate, checked: Checked) -> approximation.Confirm
 def properties(certificate: Certificate, checked: Checked, count: int, seed: int) -> list[Property]:
     goal = certificate.claim.goal()
     return range_questions(cast(Network, checked.network), goal.box, goal.delta, count, seed)
+
+
+def trusted(certificate: Certificate) -> list[str]:
+    return []

@@ -4,6 +4,7 @@ import random
 from typing import Any, cast
 
 from ...confirm import reduction
+from ...formats.writing import counted
 from ...kernel.certificate import Certificate
 from ...kernel.check import Checked
 from ...kernel.network import Network
@@ -39,10 +40,6 @@ def trusted(certificate: Certificate) -> list[str]:
     return [f"z3, for the answer that the formula is {_SIDES[answer][0]}; no proof of that is checked"]
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _written(claim: Reduction) -> str:
     inner, outer, empty, none = ("∨", "∧", "false", "true") if claim.form == "cnf" else ("∧", "∨", "true", "false")
     parts = (f" {inner} ".join(f"{'¬' * (x < 0)}X{abs(x)}" for x in clause) or empty for clause in claim.clauses)
@@ -65,11 +62,11 @@ def describe(certificate: Certificate) -> Rows:
             f"the formula is {status}, and the network's {end} value on [0, 1]^{narrow.variables} is {bound} "
             f"(Proposition {'6.7' if claim.form == 'cnf' else 'B.5'})"
         )
-    size = f"a {claim.form.upper()} of {_count(len(claim.clauses), noun)} in {_count(claim.variables, 'variable')}"
+    size = f"a {claim.form.upper()} of {counted(len(claim.clauses), noun)} in {counted(claim.variables, 'variable')}"
     rows = [("claim", statement), ("formula", size + (f": {_written(claim)}" if len(_written(claim)) < 200 else ""))]
     if narrow != claim.formula:
-        fresh = _count(narrow.variables - claim.variables, "fresh variable")
-        rows += [("split", f"into {_count(len(narrow.clauses), noun)} of one to three literals, with {fresh}")]
+        fresh = counted(narrow.variables - claim.variables, "fresh variable")
+        rows += [("split", f"into {counted(len(narrow.clauses), noun)} of one to three literals, with {fresh}")]
     rows += [("δ", decimal(claim.delta)), ("activation", claim.activation)]
     if literals := assignment(certificate):
         rows += [("assignment", shortened(" ".join(map(str, literals))))]

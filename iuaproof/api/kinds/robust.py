@@ -83,3 +83,7 @@ def properties(certificate: Certificate, checked: Checked, count: int, seed: int
         unsafe = tuple((output, side, claim.threshold) for output, side in enumerate(sides))
         found.append(Property(tuple(zip(ball.lo, ball.hi, strict=True)), unsafe, witness))
     return found
+
+
+def trusted(certificate: Certificate) -> list[str]:
+    return []
