@@ -40,6 +40,8 @@ def source(path: str) -> str | bytes:
     """A certificate's path, or for `-` the bytes of standard input."""
     from ..kernel.limits import FILE_BYTES
 
+    if path == "-" and sys.stdin is None:
+        raise click.ClickException("'-' is standard input, which is closed")
     return sys.stdin.buffer.read(FILE_BYTES + 1) if path == "-" else path
 
 
