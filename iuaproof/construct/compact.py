@@ -87,7 +87,7 @@ class _Compact:
             ideal - 0.11,
             ideal + 0.11,
         ):
-            if cells * 4**m > 400_000:
+            if cells * 4**m * max(len(self.goal.graph.nodes), 10) > 4_000_000:
                 break
             share = min(share, 0.8)
             tau = 2 * (delta * (1 - share) - rho)

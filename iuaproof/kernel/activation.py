@@ -2,8 +2,15 @@
 
 Interval arithmetic shows that it is defined on the whole line, hence continuous. sympy gives the sign of
 the derivative and the limits, one smooth branch at a time: its own tests on piecewise functions are unsound.
+It can also mistake the sign of a constant such as 1 − 10⁶·acos(1 − 10⁻¹²), so constants are short and use only
+operations whose error it tracks, and Arb tests its conclusions at some points.
 """
 
+import itertools
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -12,14 +19,15 @@ import numpy as np
 
 from . import limits
 from .elementary import ELEMENTARY
-from .errors import Invalid
+from .errors import Invalid, Undecided
 from .formula import parse
 from .function import Function
 from .image import DEFINED, image
-from .interval import Interval
-from .numbers import Q, Side
+from .interval import Interval, point
+from .numbers import Q, Side, above, below
 
 NAMED = ("sigmoid", "tanh", "softsign", "relu", "elu", "softplus", "smoothrelu")
+_TRACKED = ("sum", "mul", "power", "sqrt", "exp", "log", "pi")
 
 
 @dataclass(frozen=True)
@@ -38,7 +46,29 @@ def activation_function(name: str) -> Function:
     function = parse(f"{name}(x)" if name in NAMED else name, ("x",))
     if len(function.outputs) != 1 or len(function.nodes) > limits.ACTIVATION_NODES:
         raise Invalid(f"an activation is one formula of at most {limits.ACTIVATION_NODES} operations")
+    for node in function.nodes:
+        if any(q.height_bits() > limits.ACTIVATION_BITS for q in node.numbers):
+            raise Invalid(f"an activation's constants have at most {limits.ACTIVATION_BITS} bits")
+        if node.op == "power" and max(abs(node.numbers[0].p), node.numbers[0].q) > limits.ACTIVATION_POWER:
+            raise Invalid(f"an activation's exponents are fractions of numbers up to {limits.ACTIVATION_POWER}")
     return function
+
+
+@contextmanager
+def _deadline() -> Iterator[None]:
+    """sympy has no time limit of its own, so each of its calls looks at the clock."""
+    end, previous = time.process_time() + limits.ACTIVATION_SECONDS, sys.getprofile()
+    calls = itertools.count()
+
+    def watch(*_: object) -> None:
+        if next(calls) % 1024 == 0 and time.process_time() > end:
+            raise Undecided(f"sympy did not decide the activation within {limits.ACTIVATION_SECONDS} s")
+
+    sys.setprofile(watch)
+    try:
+        yield
+    finally:
+        sys.setprofile(previous)
 
 
 @lru_cache(maxsize=32)
@@ -54,20 +84,22 @@ def squashable(name: str) -> Activation:
         raise refuse("it is not shown to be defined on the whole line")
     x = sympy.Symbol("x", real=True)
     try:
-        branches = _branches(function, x, -sympy.oo, sympy.oo)
-        for lo, hi, branch in branches:
-            if not _non_negative(branch.diff(x), x, lo, hi):
-                raise refuse(f"it is not shown to be non-decreasing between {lo} and {hi}")
-        left, right = sympy.limit(branches[0][2], x, -sympy.oo), sympy.limit(branches[-1][2], x, sympy.oo)
-    except (NotImplementedError, sympy.PoleError) as error:
+        with nullcontext() if name in NAMED else _deadline():
+            branches = _branches(function, x, -sympy.oo, sympy.oo)
+            falling = [(lo, hi) for lo, hi, branch in branches if not _non_negative(branch.diff(x), x, lo, hi)]
+            if falling:
+                raise NotImplementedError("it is not shown to be non-decreasing between {} and {}".format(*falling[0]))
+            ends = sympy.limit(branches[0][2], x, -sympy.oo), sympy.limit(branches[-1][2], x, sympy.oo)
+            left, right = _enclose(ends[0], "−∞"), None if ends[1] == sympy.oo else _enclose(ends[1], "+∞")
+    except (ArithmeticError, RuntimeError, TypeError, ValueError, sympy.PoleError) as error:
         raise refuse(str(error) or "sympy cannot find its limits") from error
-    if not (left.is_number and left.is_real and left.is_comparable):
-        raise refuse(f"it has no finite limit at −∞ (sympy gives {left})")
-    if right == sympy.oo:
-        return Activation(name, function, _enclose(left), None)
-    if not (right.is_number and right.is_real and right.is_comparable and _enclose(right)[0] > _enclose(left)[1]):
-        raise refuse(f"its limit at +∞, {right}, is not above its limit at −∞, {left}")
-    return Activation(name, function, _enclose(left), _enclose(right))
+    if right and not right[0] > left[1]:
+        raise refuse(f"its limit at +∞, {ends[1]}, is not above its limit at −∞, {ends[0]}")
+    found = image(function, point(np.sinh(np.linspace(-20, 20, 201))[None])).values[0]
+    lows, highs = [below(left[0]), *found.lo], [*found.hi, above(right[1]) if right else np.inf]
+    if not (np.maximum.accumulate(lows) <= highs).all():
+        raise refuse("its values contradict what sympy says of it")
+    return Activation(name, function, left, right)
 
 
 def to_sympy(q: Q) -> Any:
@@ -76,9 +108,11 @@ def to_sympy(q: Q) -> Any:
     return sympy.Rational(int(q.p), int(q.q))
 
 
-def _enclose(constant: Any) -> Side:
+def _enclose(constant: Any, place: str) -> Side:
     import sympy
 
+    if not (constant.is_number and constant.is_real and constant.is_comparable):
+        raise NotImplementedError(f"it has no finite limit at {place} (sympy gives {constant})")
     near = constant if constant.is_Rational else sympy.Rational(constant.evalf(50))
     value = Q(int(near.p), int(near.q))
     error = Q(0) if constant.is_Rational else (abs(value) + 1) / 10**40
@@ -93,6 +127,10 @@ def _branches(function: Function, x: Any, lo: Any, hi: Any) -> list[tuple[Any, A
     for node in function.nodes:
         args, numbers = [values[i] for i in node.args], [to_sympy(q) for q in node.numbers]
         elementary = ELEMENTARY.get(node.op)
+        if node.op in ("asin", "acos", "tan", "table"):
+            raise NotImplementedError(f"an activation cannot use {node.op}")
+        if node.op not in (*_TRACKED, "max", "abs", "relu") and args and args[0].is_number and not args[0].is_Rational:
+            raise NotImplementedError(f"an activation cannot take {node.op} of an irrational constant")
         if node.op == "max" or (elementary and elementary.negative):
             z = args[0] - args[1] if node.op == "max" else args[0]
             if _non_negative(z, x, lo, hi):
@@ -110,10 +148,8 @@ def _branches(function: Function, x: Any, lo: Any, hi: Any) -> list[tuple[Any, A
             values.append(numbers[0] + sum(w * arg for w, arg in zip(numbers[1:], args, strict=True)))
         elif node.op in ("mul", "power"):
             values.append(sympy.Mul(*args) if node.op == "mul" else args[0] ** numbers[0])
-        elif node.op in ("var", "pi"):
-            values.append(x if node.op == "var" else sympy.pi)
         else:
-            raise NotImplementedError(f"an activation cannot use {node.op}")
+            values.append(x if node.op == "var" else sympy.pi)
     return [(lo, hi, values[function.outputs[0]])]
 
 
@@ -127,4 +163,8 @@ def _non_negative(expression: Any, x: Any, lo: Any, hi: Any) -> bool:
     else:
         inside = lo + p if hi.is_infinite else (lo + hi * p) / (1 + p)
     value = expression.subs(x, inside)
-    return value.is_nonnegative is True or sympy.factor(value.rewrite(sympy.tanh, sympy.exp)).is_nonnegative is True
+    value = value.xreplace({t**2: 1 - sympy.cosh(t.args[0]) ** -2 for t in value.atoms(sympy.tanh)})
+    if value.is_nonnegative:
+        return True
+    numerator, denominator = sympy.together(value).as_numer_denom()
+    return (numerator.expand() / denominator).is_nonnegative is True

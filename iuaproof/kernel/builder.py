@@ -193,12 +193,12 @@ class Builder:
     def _numbers(self, values: list[Any]) -> Array:
         if not self.float32:
             return np.array(values, object)
-        with np.errstate(over="ignore"):
-            rounded = np.array(values).astype(np.float32).astype(float)
+        rounded = np.array(values).astype(np.float32).astype(float)
         if not np.isfinite(rounded).all():
             self.overruns.append("a weight is too large for float32")
         return rounded
 
+    @np.errstate(all="ignore")
     def finish(self, outputs: list[Form]) -> Network:
         """The network whose outputs are results of `sum`."""
         units = self._units

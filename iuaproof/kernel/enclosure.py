@@ -85,7 +85,8 @@ def _apply(node: Node, x: Band, z: Interval, pointwise: Pointwise) -> Band:
     """φ(x) = slope·x + a residue, for x in z. Any slope is sound; the chord's is the best."""
     if node.op == "table":
         y = natural(node, [z], z, pointwise)
-        left, right = (natural(node, [point(end)], z, pointwise) for end in (z.lo, z.hi))
+        knots, entries = node.doubles.reshape(2, -1)
+        left, right = (point(np.interp(end, knots, entries)) for end in (z.lo, z.hi))  # only to choose the slope
     else:
         left, right = at_ends(node, z, pointwise)
         y = between_ends(node, z, left, right)

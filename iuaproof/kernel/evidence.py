@@ -13,10 +13,10 @@ from msgspec import Struct
 from . import limits, tasks
 from .elementary import Pointwise, with_arb
 from .enclosure import deviation
-from .errors import Rejected, require
+from .errors import Rejected, Undecided, require
 from .function import Function
 from .image import DEFINED, domain_of, image
-from .interval import Array, Interval, columns, doubles
+from .interval import Array, Interval, columns, factors
 from .numbers import Box, Q, Side, halves, show, show_box, widened
 
 LEAF = "."  # in a refinement; the character with code 48 + j halves axis j
@@ -136,7 +136,7 @@ class Tiling:
         """Show that f is defined on every widened cell and within the error of its model there."""
         cells = [cell for _, cell in self.cells]
         boxes = as_interval([self.widen(box) for box, _ in self.cells])
-        slopes = doubles([s for cell in cells for s in cell.slopes]).reshape(len(cells), -1).T
+        slopes = factors([s for cell in cells for s in cell.slopes]).reshape(len(cells), -1).T
         # Rounded inward, so that being inside in doubles is being inside.
         limit = as_interval([((c.offset + c.error, c.offset - c.error),) for c in cells]).in_doubles()[0]
         pieces, owner = refine(boxes.in_doubles(), self.refinement)
@@ -177,6 +177,7 @@ def refine(boxes: Interval, refinement: str) -> tuple[Interval, Array]:
     codes = np.frombuffer(refinement.encode("utf-32-le", "replace"), np.int32)
     owner, done, start = np.arange(count), [], 0
     while len(owner):
+        require(len(done) < limits.REFINEMENT_DEPTH, "the refinement is too deep")
         level = codes[start : start + len(owner)]
         require(len(level) == len(owner), "the refinement ends before its pieces cover the cells")
         start += len(owner)
@@ -192,7 +193,10 @@ def refine(boxes: Interval, refinement: str) -> tuple[Interval, Array]:
 
 def batches(function: Function, count: int) -> list[slice]:
     """Runs of boxes that are enclosed together, short enough to bound the memory."""
-    size = min(2**12, 1 + 2**24 // ((len(function.nodes) + len(function.variables)) * (len(function.variables) + 5)))
+    m = len(function.variables)
+    if (width := (len(function.nodes) + m) * (m + 5)) > limits.BAND_ENTRIES:
+        raise Undecided(f"the function's operations times its variables pass the limit of {limits.BAND_ENTRIES:,}")
+    size = min(2**12, limits.BAND_ENTRIES // width)
     return [slice(start, start + size) for start in range(0, count, size)]
 
 

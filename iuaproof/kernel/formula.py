@@ -50,6 +50,8 @@ def parse(text: str, variables: tuple[str, ...]) -> Function:
     """The function that `text` denotes. Definitions `name = …;` may precede the outputs."""
     if len(text) > limits.FORMULA_CHARACTERS:
         raise Invalid(f"the formula has more than {limits.FORMULA_CHARACTERS:,} characters")
+    if sum(map(text.count, "+-−*·×/^,;(")) > limits.FORMULA_OPERATORS:
+        raise Invalid(f"the formula has more than {limits.FORMULA_OPERATORS:,} operators, commas and brackets")
     reader = _Reader(text, variables)
     try:
         tree = _parser().parse(text)

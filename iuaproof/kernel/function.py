@@ -12,7 +12,7 @@ from functools import cached_property
 
 from . import limits
 from .errors import Invalid
-from .interval import Array, doubles
+from .interval import Array, factors
 from .numbers import ONE, ZERO, Q
 
 
@@ -38,7 +38,7 @@ class Node:
 
     @cached_property
     def doubles(self) -> Array:
-        return doubles(self.numbers)
+        return factors(self.numbers)
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,12 @@ class Function:
         return graph.splice(self, inputs) == graph.splice(other, inputs)
 
 
+def _short(q: Q) -> Q:
+    if q.height_bits() > limits.NUMBER_BITS:
+        raise Invalid(f"a constant in the formula has more than {limits.NUMBER_BITS} bits")
+    return q
+
+
 class Graph:
     """Builds nodes in normal form. A node is named by its position."""
 
@@ -71,9 +77,7 @@ class Graph:
 
     def node(self, op: str, args: Sequence[int] = (), numbers: Sequence[Q] = (), label: str = "") -> int:
         self.spend(1 + len(args))
-        if any(q.height_bits() > limits.NUMBER_BITS for q in numbers):
-            raise Invalid(f"a constant in the formula has more than {limits.NUMBER_BITS} bits")
-        key = (op, tuple(args), " ".join(map(str, numbers)))
+        key = (op, tuple(args), " ".join(str(_short(q)) for q in numbers))
         if key not in self._known:
             self._known[key] = len(self.nodes)
             self.nodes.append(Node(op, tuple(args), tuple(numbers), label))
@@ -96,9 +100,9 @@ class Graph:
             node = self.nodes[i]
             shift, *inner = node.numbers if node.op == "sum" else (ZERO, ONE)
             self.spend(len(inner))
-            bias += weight * shift
+            bias = _short(bias + weight * shift)
             for w, j in zip(inner, node.args if node.op == "sum" else (i,), strict=True):
-                weights[j] = weights.get(j, ZERO) + weight * w
+                weights[j] = _short(weights.get(j, ZERO) + weight * w)
         args = sorted(weights)
         if bias == 0 and list(weights.values()) == [ONE]:
             return args[0]
@@ -109,10 +113,10 @@ class Graph:
         for i in factors:
             node = self.nodes[i]
             if (value := self.rational(i)) is not None:
-                scale = self.nodes[self.constant(scale * value)].numbers[0]
+                scale = _short(scale * value)
                 continue
             if node.op == "sum" and len(node.args) == 1 and node.numbers[0] == 0:
-                scale, i = self.nodes[self.constant(scale * node.numbers[1])].numbers[0], node.args[0]
+                scale, i = _short(scale * node.numbers[1]), node.args[0]
             counts.update(self.nodes[i].args if self.nodes[i].op == "mul" else [i])
         args = sorted(self.power(i, Q(count)) for i, count in counts.items())
         if not args:

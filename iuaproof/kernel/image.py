@@ -99,10 +99,12 @@ def between_ends(node: Node, z: Interval, left: Interval, right: Interval) -> In
 
 def table_residue(node: Node, z: Interval, slope: Array) -> Interval:
     """Encloses table(x) − slope·x for x in z. The extremes are at the ends and at the knots between them."""
-    knots, values = np.split(node.doubles, 2)
+    knots, values = node.doubles.reshape(2, -1)
     gaps = np.diff(knots)
     if not (gaps > 2.0**-30 * np.abs(knots).max() + TINY).all():
         raise Undecided("two knots of a table are too close for double precision")
+    if not np.abs(knots).max() < 2.0**100:  # or a slope could underflow to 0
+        raise Undecided("a knot of a table is beyond 1e30")
     at_lo, at_hi = (np.interp(x, knots, values) - np.where(slope == 0, 0, slope * x) for x in (z.lo, z.hi))
     lo, hi = np.minimum(at_lo, at_hi), np.maximum(at_lo, at_hi)
     first = np.searchsorted(knots, z.lo)
@@ -147,9 +149,10 @@ def natural(node: Node, args: list[Interval], like: Interval, pointwise: Pointwi
             return Interval(np.maximum(args[0].lo, args[1].lo), np.maximum(args[0].hi, args[1].hi))
         case "table":
             values = table_residue(node, args[0].in_doubles(), np.zeros(like.lo.shape))
-            values = values.in_rationals() if like.is_exact else values
-            entries = node.numbers[len(node.numbers) // 2 :]
-            return values.at_least(min(entries)).at_most(max(entries))
+            if not like.is_exact:
+                return values
+            entries = node.numbers[len(node.numbers) // 2 :]  # so that a table that touches 0 has a square root
+            return values.in_rationals().at_least(min(entries)).at_most(max(entries))
     return between_ends(node, args[0], *at_ends(node, args[0], pointwise))
 
 

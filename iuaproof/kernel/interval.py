@@ -30,6 +30,15 @@ def doubles(values: Array | Sequence[Q]) -> Array:
     return rounded
 
 
+def factors(values: Array | Sequence[Q]) -> Array:
+    """The nearest doubles, for use as multipliers: each is right to its last place, and 0 only if it is 0."""
+    rounded = doubles(values)
+    accurate = (np.abs(rounded) >= 2.0**-1000) & np.isfinite(rounded)
+    if any(np.asarray(values, object)[~accurate].tolist()):
+        raise Undecided("a constant is beyond the range of double precision")
+    return rounded
+
+
 def _down(x: Array) -> Array:
     x = np.minimum(x, sys.float_info.max)
     lower: Array = np.fmax(x - (np.abs(x) * ULPS + TINY), -np.inf)
@@ -141,13 +150,11 @@ def columns(parts: Sequence[Interval]) -> Interval:
 
 
 def weighted_sum(weights: Array, terms: Interval) -> Interval:
-    """Σ weights[i]·terms[i]. No weight is zero; with doubles, each is the nearest to its true value."""
+    """Σ weights[i]·terms[i]. No weight is zero; doubles come from `factors`."""
     rising = (weights > 0)[:, None]
     low, high = np.where(rising, terms.lo, terms.hi), np.where(rising, terms.hi, terms.lo)
     if terms.is_exact:
         return Interval.outward(weights @ low, weights @ high)
-    # The usual bound on a dot product, which holds in any order of summation.
-    error = (np.abs(weights) + TINY) * (len(weights) + 2) * ULPS
-    return Interval.outward(
-        weights @ low - error @ (np.abs(low) + TINY), weights @ high + error @ (np.abs(high) + TINY)
-    )
+    # The usual bound on a dot product, which holds in any order of summation. It overflows if a partial sum does.
+    under, over = ((np.abs(weights) @ (np.abs(end) + TINY)) * ((len(weights) + 2) * ULPS) for end in (low, high))
+    return Interval.outward(weights @ low - under, weights @ high + over)

@@ -10,7 +10,7 @@ import numpy as np
 from .errors import Undecided
 from .function import Function
 from .image import DEFINED, image
-from .interval import TINY, ULPS, Array, Interval, doubles, point
+from .interval import TINY, ULPS, Array, Interval, doubles, factors, point
 
 # Encloses an activation at each entry of an array.
 Activate: TypeAlias = Callable[[Function, Array], Interval]
@@ -67,7 +67,7 @@ class Network:
 
         matrices, width = [], self.inputs
         for layer in self.layers:
-            weights, count = doubles(layer.weights), len(layer)
+            weights, count = factors(layer.weights), len(layer)
             rows = np.repeat(2 * np.arange(count), np.diff(layer.starts))
             columns = 2 * layer.sources + (weights < 0)  # a negative weight swaps the ends
             entries = (

@@ -52,6 +52,9 @@ def heights(tiling: Tiling, spacing: tuple[Q, ...], first: Q, tau: Q, slices: in
     shape = shape_of(tiling.domain, spacing)
     require(tau > 0, "τ must be positive")
     require(len(shape) <= 32 and math.prod(shape) <= limits.GRID_VERTICES, "the grid has too many vertices")
+    bits = sum(q.height_bits() for q in (first, tau, *spacing, *itertools.chain(*tiling.domain)))
+    bits += max(sum(q.height_bits() for q in (*cell.slopes, cell.offset)) for _, cell in tiling.cells)
+    require(math.prod(shape) * bits <= limits.GRID_BITS, "the grid's numbers are too long for so many vertices")
     result = np.full(shape, -1)
     for box, cell in tiling.cells:
         window, parts = [], []

@@ -1,0 +1,135 @@
+"""False claims that underflow, overflow or sympy's numerics could let through, and inputs past the limits."""
+
+import time
+
+import numpy as np
+import pytest
+
+from iuaproof.kernel import activation, limits
+from iuaproof.kernel.activation import squashable
+from iuaproof.kernel.errors import Invalid, Rejected, Undecided
+from iuaproof.kernel.evidence import Cell, Evidence, Tiling, batches, refine
+from iuaproof.kernel.formula import parse
+from iuaproof.kernel.interval import Interval, factors, point, weighted_sum
+from iuaproof.kernel.network import Layer, Network
+from iuaproof.kernel.numbers import Q, number
+from iuaproof.kernel.rules.grid import heights
+
+
+def prove(formula, sides, slopes, offset, error):
+    domain = tuple((number(lo), number(hi)) for lo, hi in sides)
+    cell = Cell(tuple(map(number, slopes)), number(offset), number(error))
+    Tiling(Evidence((Q(0),) * len(domain), [cell], "."), domain).prove(parse(formula, ("x", "y", "z")[: len(domain)]))
+
+
+@pytest.mark.parametrize(
+    ("formula", "hi", "slope", "reason"),
+    [
+        ("1e100*relu(1e-400*relu(1e300*x))", "1", "0", "constant is beyond"),
+        ("0", "1e300", "1e-330", "constant is beyond"),
+        ("table(x,-1e308,0,0,0.5,1e308,1)", "1", "0", "knot of a table is beyond"),
+        (f"table(x,0,0,{2**100},0)", "1", "0", "knot of a table is beyond"),
+    ],
+)
+def test_what_underflows_is_not_taken_for_zero(formula, hi, slope, reason):
+    with pytest.raises(Undecided, match=reason):
+        prove(formula, [("0", hi)], [slope], "0", "1e-99")
+
+
+def test_factors_keep_their_relative_accuracy():
+    assert factors([Q(0), -(Q(2) ** -1000), Q(10) ** 308]).tolist() == [0, -(2.0**-1000), 1e308]
+    for value in (Q(2) ** -1001, -(Q(10) ** -400), Q(10) ** 309):
+        with pytest.raises(Undecided, match="beyond the range"):
+            factors([Q(0), Q(1), value])
+    layer = Layer(np.array([0, 1]), np.array([0]), np.array([Q(10) ** -400], object), np.array([Q(0)], object), None)
+    with pytest.raises(Undecided, match="beyond the range"):
+        Network(1, (layer,), (1,)).bounds(point(np.array([[1e200]])))
+
+
+@np.errstate(all="ignore")
+def test_a_partial_sum_that_overflows_is_no_bound():
+    for sign in (1, -1):
+        found = weighted_sum(np.array([2.0, -1, -1]), point(np.full((3, 1), sign * 1e308)))
+        assert found.lo[0] <= 0 <= found.hi[0]
+    with pytest.raises(Rejected, match="cell 0"):
+        prove("tanh(2*x-y-z)", [("1e308", "1e308")] * 3, ["0"] * 3, "1", "0.001")
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [
+        ("erf(x)+2.414213563*((1-1e6*acos(1-1e-12))*erf(x-30))+erf(x-1e6)", "cannot use acos"),
+        ("tanh(sqrt(2))*erf(x)", "tanh of an irrational constant"),
+        ("tanh(x^17)", "exponents are fractions of numbers up to 16"),
+        ("tanh(relu(x)^(1/17))", "exponents are fractions of numbers up to 16"),
+        (f"tanh(x/{2**64})", "at most 64 bits"),
+    ],
+)
+def test_activations_that_sympy_could_misjudge_are_refused(name, reason):
+    with pytest.raises(Invalid, match=reason):
+        squashable(name)
+
+
+@pytest.mark.parametrize(
+    "name", ["erf(x/sqrt(2))", "tanh(min(x,1))", "relu(x)^16", f"tanh(x/{2**64 - 1})", "tanh(x)+tanh(2*x)"]
+)
+def test_ordinary_activations_are_within_those_limits(name):
+    assert squashable(name).name == name
+
+
+@pytest.mark.parametrize(
+    ("name", "wrong", "answer"),
+    [
+        ("erf(x)+erf(x-90)-erf(x-30)", "_non_negative", lambda *_: True),
+        ("erf(x)/3", "_enclose", lambda _, place: (Q(0), Q(0)) if place == "−∞" else (Q(1), Q(1))),
+        ("erf(x)/5", "_enclose", lambda _, place: (Q(-1), Q(-1)) if place == "−∞" else (Q(0), Q(0))),
+    ],
+)
+def test_arb_contradicts_a_wrong_answer_of_sympy(name, wrong, answer, monkeypatch):
+    monkeypatch.setattr(activation, wrong, answer)
+    with pytest.raises(Invalid, match="contradict what sympy says"):
+        squashable(name)
+
+
+def test_sympy_has_a_deadline(monkeypatch):
+    def endless(*_):
+        for _ in range(10**7):
+            time.process_time()
+
+    monkeypatch.setattr(limits, "ACTIVATION_SECONDS", 0.01)
+    monkeypatch.setattr(activation, "_branches", endless)
+    with pytest.raises(Undecided, match="sympy did not decide"):
+        squashable("erf(x)/7")
+
+
+def test_too_many_operators(monkeypatch):
+    monkeypatch.setattr(limits, "FORMULA_OPERATORS", 3)
+    assert parse("max(x,1)+7", ("x",)).outputs
+    with pytest.raises(Invalid, match="more than 3 operators"):
+        parse("max(x,1)+7*x", ("x",))
+
+
+def test_a_sum_of_fractions_stops_when_it_grows_too_long():
+    for term in ("1/(i^900)", "x/(i^900)"):
+        with pytest.raises(Invalid, match="more than 16384 bits"):
+            parse(f"sum({term}, i=1..40)", ("x",))
+
+
+def test_deep_refinements_and_wide_functions(monkeypatch):
+    box = Interval(np.zeros((1, 1)), np.ones((1, 1)))
+    monkeypatch.setattr(limits, "REFINEMENT_DEPTH", 3)
+    assert len(refine(box, "0.0..")[1]) == 3
+    with pytest.raises(Rejected, match="too deep"):
+        refine(box, "0.0.0..")
+    monkeypatch.setattr(limits, "BAND_ENTRIES", 18)
+    assert batches(parse("sin(x)", ("x",)), 2) == [slice(0, 1), slice(1, 2)]
+    with pytest.raises(Undecided, match="operations times its variables"):
+        batches(parse("sin(sin(x))", ("x",)), 2)
+
+
+@pytest.mark.parametrize("long", ["spacing", "slope"])
+def test_a_large_grid_of_long_numbers(long):
+    tail = {name: Q(int(name == long)) / 3**900 for name in ("spacing", "slope")}
+    tiling = Tiling(Evidence((Q(1),), [Cell((1 + tail["slope"],), Q(0), Q(0))], "."), ((Q(0), Q(1)),))
+    with pytest.raises(Rejected, match="too long for so many vertices"):
+        heights(tiling, (Q(1, 3_000_000) + tail["spacing"],), Q(0), Q(1), 1)
