@@ -10,6 +10,8 @@ from contextvars import Context
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from .kernel import tasks
 from .kernel.errors import Invalid, LostWork
 
@@ -21,7 +23,9 @@ _alone = threading.Lock()  # z3 and Arb keep global state, so a worker's threads
 
 def _call(work: Callable[[Any], Any], task: Any) -> Any:
     with _alone:
-        return Context().run(work, task)  # a fresh context: tasks within a task run in turn, and silently
+        return Context().run(
+            np.errstate(all="ignore")(work), task
+        )  # a fresh context: tasks within a task run in turn, and silently
 
 
 def _adopt(work: Callable[[Any], Any]) -> None:

@@ -89,7 +89,8 @@ def test_several_files_gzip_and_standard_input(cli, tmp_path, monkeypatch):
      ("range", {"delta": 0.001, "domain": "x=0:3"}, ""), ("range", {"delta": 0.002}, "for δ = 0.001")],
 )  # fmt: skip
 def test_every_kind_of_claim_is_pinned(name, pin, reason):
-    result = iuaproof.check(ROOT / "certificates" / f"{name}.json", confirm=False, **pin)
+    path = ROOT / "certificates" / f"{name}.json"
+    result = iuaproof.check(path, confirm=False, kind=json.loads(path.read_bytes())["claim"]["kind"], **pin)
     assert (result.verdict, reason in result.reason) == ("rejected" if reason else "proved", True)
 
 
@@ -221,3 +222,23 @@ def test_version_and_completion(cli):
     assert iuaproof.__version__ in cli("--version")[1]
     env = {"_IUAPROOF_COMPLETE": "bash_complete", "COMP_WORDS": "iuaproof certify --constr", "COMP_CWORD": "2"}
     assert "--construction" in subprocess.check_output(PROGRAM, env=os.environ | env, text=True)
+
+
+def test_pins_do_not_let_a_range_pass_for_a_network(cli):
+    pins = ["check", str(ROOT / "certificates" / "range.json"), "--function", "x*exp(-x)", "--delta", "0.001"]
+    code, out, _ = cli(*pins)
+    assert (code, "another kind" in out) == (1, True)
+    assert cli(*pins, "--kind", "range")[0] == 0
+    assert cli("check", "c.json", "--kind", "range")[0] == 1
+
+
+def test_a_delta_beyond_the_doubles_is_still_json(cli, tmp_path):
+    text = (tmp_path / "c.json").read_text(encoding="utf-8").replace('"delta": "3/10"', '"delta": "1e400"')
+    (tmp_path / "c.json").write_text(text, encoding="utf-8")
+    code, out, _ = cli("check", "c.json", "--json")
+    assert (code, json.loads(out)["delta"]) == (0, None)
+
+
+@pytest.mark.parametrize(("formula", "hint"), [("y = x^2", "right-hand side"), ("np.sin(x)", "leave out 'np.'")])
+def test_common_slips_get_a_hint(cli, formula, hint):
+    assert hint in cli("certify", formula, *SINE[1:])[2]

@@ -145,7 +145,7 @@ def test_public_networks():
 def test_command_line(tmp_path, capsys):
     path, problem = str(tmp_path / "r.json"), ["-x*sin(x)", "--domain", "x=0:9", "--delta", "0.001", "--json"]
     assert run(["range", *problem, "-o", path]) == 0
-    assert run(["check", path, "--function", *problem]) == 0
+    assert run(["check", path, "--kind", "range", "--function", *problem]) == 0
     assert run(["range", *problem, "--budget", "1"]) == 3
     found, checked, unfinished = (json.loads(line)["bounds"][0] for line in capsys.readouterr().out.splitlines())
     assert unfinished[0] < found[0] == checked[0] == pytest.approx(-7.9167274, abs=0.001)

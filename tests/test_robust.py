@@ -196,8 +196,8 @@ def test_a_binary_function_with_balls_clipped_to_the_domain():
     result = iuaproof.robust(*DISC, 0.2, function="x1^2+x2^2", domain="x1=-1:1,x2=-1:1")
     assert_robust(result)
     assert "7.4" in result.lemmas and 0.16 * 7 / 8 < result.json()["margin"] <= 0.16
-    assert iuaproof.check(result, function="x2^2+x1^2", domain="x1=-1:1,x2=-1:1", confirm=False)
-    assert "another function" in iuaproof.check(result, function="x1", confirm=False).reason
+    assert iuaproof.check(result, kind="robust", function="x2^2+x1^2", domain="x1=-1:1,x2=-1:1", confirm=False)
+    assert "another function" in iuaproof.check(result, kind="robust", function="x1", confirm=False).reason
 
 
 @pytest.mark.parametrize("function", ["f_0=x1^2+x2^2; 0.6-f_0; x1*x2; sin(-x1)-0.3", "x1; 0.5-x1", "-2; x1"])

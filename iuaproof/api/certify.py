@@ -7,13 +7,13 @@ from typing import Any, Literal, TypeAlias, cast, get_args
 from ..construct import auto
 from ..construct.parameters import OverLimit, Setting
 from ..formats import certificate as files
-from ..formats.files import PathLike, ensure_writable
+from ..formats.files import PathLike
 from ..kernel.activation import squashable
 from ..kernel.certificate import AnyClaim, Certificate, obligations
 from ..kernel.errors import Invalid, Undecided
 from ..kernel.rule import Approximation, Step
 from .check import CheckResult, examine
-from .problem import Domain, FunctionLike, Number, read_activation, read_goal
+from .problem import Domain, FunctionLike, Number, read_activation, read_goal, require_room
 from .results import returning
 
 Construction: TypeAlias = Literal["auto", "paper", "shallow", "compact"]
@@ -72,10 +72,9 @@ def certify(
 ) -> CheckResult:
     """Build a network that δ-interval approximates the function, and write its certificate to `out` if proved."""
     one_of(construction, Construction, "the construction")
-    if max_neurons < 1:
-        raise Invalid(f"the limit on neurons must be at least 1, not {max_neurons}")
+    require_room(max_neurons)
     if out is not None:
-        ensure_writable(out)
+        files.ensure_savable(out, function)
     goal = read_goal(function, domain, delta, name=name, inputs=inputs, output=output)
     claim = Approximation(goal.function, goal.domain, goal.delta, read_activation(activation))
     proved = squashable(claim.activation)

@@ -187,17 +187,23 @@ def check(
     function: FunctionLike = None,
     domain: Domain | None = None,
     delta: Number | None = None,
+    kind: str | None = None,
     network: PathLike | None = None,
     confirm: bool = True,
     name: str | None = None,
     inputs: str | None = None,
     output: str | None = None,
 ) -> CheckResult:
-    """Check a certificate. `function`, `domain` and `delta` pin its claim, and `network` an ONNX file."""
+    """Check a certificate. `function`, `domain` and `delta` pin its claim, and `network` an ONNX file.
+
+    A pinned claim must also be of the given `kind`, or else an approximation: a range says nothing of a network.
+    """
     if function is None and (name, inputs, output) != (None, None, None):
         raise Invalid("--name, --inputs and --output are for the file of a --function")
     loaded, domain = load(certificate), None if domain == () else domain
-    if function is not None or domain is not None or delta is not None:
+    if any(pin is not None for pin in (function, domain, delta, kind)):
+        found = loaded.claim.__struct_config__.tag
+        require(found == (kind or "approximation"), f"claim: the certificate is of another kind; see --kind {found}")
         _pin(loaded, function, domain, delta, name=name, inputs=inputs, output=output)
     result = examine(loaded, confirm)
     if result and network is not None:

@@ -1,5 +1,6 @@
 """The command line: arguments, progress and printing, over the public API."""
 
+import gc
 import io
 import os
 import sys
@@ -83,4 +84,5 @@ def main() -> None:
         warnings.simplefilter("ignore")
     # Our arrays are small, and threads that spin only slow the other processes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(200_000)  # a large check makes millions of objects, and next to no cycles
     sys.exit(run(sys.argv[1:]))

@@ -15,6 +15,11 @@ from .output import complain, progress_bar, respond, say, show
 @options.domain
 @click.option("--delta", metavar="D", help="Reject a certificate for any other δ.")
 @click.option(
+    "--kind",
+    type=options.choice("approximation", "robust", "range", "reduction"),
+    help="Reject any other kind of claim. With --function, --domain or --delta the default is approximation.",
+)
+@click.option(
     "--network",
     metavar="NET.onnx",
     type=options.FILE,

@@ -41,7 +41,12 @@ def show(result: "iuaproof.Result", as_json: bool) -> int:
     """Print a result and return its exit code."""
     from ..api.results import EXIT_CODES
 
-    say(json.dumps(result.json(), allow_nan=False) if as_json else plain(str(result)))
+    # JSON has no infinity, so a number beyond the doubles is null.
+    say(
+        json.dumps(json.loads(json.dumps(result.json()), parse_constant=lambda _: None))
+        if as_json
+        else plain(str(result))
+    )
     return EXIT_CODES[result.verdict]
 
 

@@ -79,6 +79,8 @@ def _rational(_: type, value: Any) -> Q:
 def decode(data: bytes) -> Certificate:
     try:
         document = json.loads(data, object_pairs_hook=_unique, parse_float=_inexact, parse_constant=_inexact)
+    except UnicodeDecodeError as error:
+        raise Rejected("it is not text, so it is not a certificate") from error
     except (ValueError, RecursionError) as error:
         raise Rejected(f"it is not complete JSON: {error}" if data.strip() else "the file is empty") from error
     try:

@@ -175,7 +175,7 @@ def refine(boxes: Interval, refinement: str) -> tuple[Interval, Array]:
     require(bool(np.isfinite(boxes.lo).all() and np.isfinite(boxes.hi).all()), "the domain is too large")
     require(len(refinement) * m <= limits.SUB_CELLS, "the refinement has too many pieces")
     codes = np.frombuffer(refinement.encode("utf-32-le", "replace"), np.int32)
-    owner, done, start = np.arange(count), [], 0
+    owner, done, start = np.arange(count), list[tuple[Array, Array, Array]](), 0
     while len(owner):
         require(len(done) < limits.REFINEMENT_DEPTH, "the refinement is too deep")
         level = codes[start : start + len(owner)]

@@ -64,8 +64,12 @@ def parse(text: str, variables: tuple[str, ...]) -> Function:
 
 def _diagnose(before: str, rest: str) -> str:
     last = re.search(f"{NAME}$", before[-40:])
+    if not rest and re.match(rf"\s*{NAME}\s*=", before) and ";" not in before:
+        return "give only the right-hand side, as in x^2 for y = x^2"
     if not rest:
         return "a ')' is missing" if before.count("(") > before.count(")") else "the formula ends too early"
+    if rest[0] == "." and last and last[0] in ("np", "numpy", "math", "torch"):
+        return f"leave out '{last[0]}.'"
     if re.match(r"[\w(.]", rest) and last and last[0] in _FUNCTIONS:
         return f"a function needs parentheses, as in {last[0]}(x)"
     if re.match(r"[\w(]", rest) and re.search(r"[\w)]$", before[-1:]):

@@ -93,7 +93,7 @@ class Fitter:
             self._too_coarse(point(at), least.error + least.price > self.coarse * self.tolerance)
         shares = parts.hi - parts.lo
         allowed = self.active[:, None] & (self._sampler.sides(parts) > self._sampler.gamma / 4) & (shares > 2.0**-50)
-        self._too_coarse(parts, ~allowed.any(axis=0))
+        self._too_coarse(parts, allowed.sum(axis=0) == 0)
         if self._m == 1:
             return np.full(len(hint), self.active.argmax())
         # One step of look-ahead can favour, for ever, an axis that no longer matters.

@@ -1,0 +1,65 @@
+"""How quickly input past each limit is refused, and how quickly Ctrl-C stops a run."""
+
+import gzip
+import json
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from harness import header, iuaproof, row
+
+EXAMPLES = Path(__file__).parents[2] / "certificates"
+
+
+def edited(name, claim=(), **step):
+    document = json.loads((EXAMPLES / f"{name}.json").read_bytes())
+    document["claim"].update(claim)
+    document["proof"][0].update(step)
+    return json.dumps(document).encode()
+
+
+def with_refinement(text):
+    return edited("range", outputs=[{"lowest": ["0"], "highest": ["1"], "refinement": text}])
+
+
+def cases():
+    yield "decompressed size", gzip.compress(b" " * 2**26) * 16
+    yield "JSON nesting", b"[" * 10**6
+    yield "digits", edited("range", {"delta": "1" * 10**7})
+    yield "decimal exponent", edited("range", {"delta": "1e999999999"})
+    yield "formula size", edited("range", {"function": "x+" * 3 * 10**6 + "x"})
+    yield "operators", edited("range", {"function": "x+" * 10**6 + "x"})
+    yield "brackets", edited("range", {"function": "(" * 10**5 + "x" + ")" * 10**5})
+    yield "operations", edited("range", {"function": "sum(sum(x, j=1..1000), i=1..1000000)"})
+    yield "exponent", edited("range", {"function": "9^9^9^9"})
+    yield "long constants", edited("range", {"function": "sum(1/i, i=1..120000)"})
+    yield "sub-cells", gzip.compress(with_refinement("0" * (10**8 + 1)), 1)
+    yield "refinement depth", with_refinement("0" + "0." * 10**6 + "..")
+    yield "grid vertices", edited("sine-relu", spacing=["1e-12"])
+    yield "activation", edited("sine-relu", {"activation": "tanh(((x+1)^16-x^2)^16-(x^3+2)^16*(x+3)^16)"})
+
+
+def interrupted(after, *options):
+    args = ["certify", "sin(x*y)", "--domain", "x=0:2,y=0:2", "--delta", "0.0008", *options]
+    with subprocess.Popen([sys.executable, "-m", "iuaproof", *args], stderr=subprocess.DEVNULL) as process:
+        time.sleep(after)
+        process.send_signal(signal.SIGINT)
+        start = time.perf_counter()
+        if process.wait() != 130:
+            raise SystemExit(f"after {after} s the exit code was {process.returncode}")
+    return time.perf_counter() - start
+
+
+if __name__ == "__main__":
+    header("Past the limit on", "Verdict", "Seconds", "MB")
+    with tempfile.TemporaryDirectory() as folder:
+        for name, data in cases():
+            (path := Path(folder) / "certificate.json").write_bytes(data)
+            run = iuaproof("check", path, timeout=60)
+            row(name, run.result["verdict"], f"{run.seconds:.1f}", f"{run.megabytes:.0f}")
+    header("Ctrl-C", "Slowest of 5, s")
+    for options in ((), ("--jobs", "2")):
+        row(" ".join(options) or "one process", f"{max(interrupted(t, *options) for t in (0.5, 2, 5, 9, 14)):.2f}")
