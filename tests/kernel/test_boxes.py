@@ -7,7 +7,7 @@ import pytest
 from support import ACTIVATIONS
 
 from iuaproof.confirm.families import LOWER, UPPER, sweep
-from iuaproof.kernel import tasks
+from iuaproof.kernel import boxes, tasks
 from iuaproof.kernel.activation import activation_function
 from iuaproof.kernel.boxes import Cover, all_families, check_cover, check_witness, innermost, outermost, tabulated
 from iuaproof.kernel.errors import LostWork, Rejected
@@ -15,7 +15,7 @@ from iuaproof.kernel.evidence import refine
 from iuaproof.kernel.formula import parse
 from iuaproof.kernel.interval import Interval
 from iuaproof.kernel.network import Layer, Network, rigorously
-from iuaproof.kernel.numbers import Q
+from iuaproof.kernel.numbers import Q, exact
 
 UNIT = ((Q(0), Q(1)),)
 HAIR = Q(1, 10**9)
@@ -106,6 +106,8 @@ def test_an_anchor_on_a_pole_shows_nothing():
         ({"output": -1}, "network has another shape"),
         ({"domain": UNIT * 2}, "network has another shape"),
         ({"domain": ((Q(1), Q(0)),)}, "domain is empty"),
+        ({"cover": replace(WHOLE, low_anchors=Interval(np.zeros((1, 2)), np.ones((1, 1))))}, "needs its anchors"),
+        ({"cover": replace(WHOLE, low_anchors=Interval(np.zeros((1, 1)), np.ones((1, 2))))}, "needs its anchors"),
     ],
 )
 def test_a_malformed_cover_is_rejected(change, reason):
@@ -211,3 +213,76 @@ def test_a_malformed_witness_is_rejected(change, reason):
     assert check_witness(**given).box == UNIT
     with pytest.raises(Rejected, match=reason):
         check_witness(**given | change)
+
+
+def test_every_axis_is_checked():
+    function, square = parse("x", ("x", "y")), UNIT * 2
+    network, whole = replace(line(bias=9.0), inputs=2, outputs=(2,)), Interval(np.zeros((2, 1)), np.ones((2, 1)))
+    check_cover(function, square, Q(100), network, 0, Cover(".", ".", whole, whole))
+    with pytest.raises(Rejected, match=NOT_WITHIN):
+        short = Interval(whole.lo, np.array([[1], [0.5]]))
+        check_cover(function, square, Q(100), network, 0, Cover(".", ".", whole, short))
+    with pytest.raises(Rejected, match="domain is empty"):
+        check_cover(function, (*UNIT, (Q(1), Q(0))), Q(100), network, 0, Cover(".", ".", whole, whole))
+    check_witness(function, square, Q(1), network, 0, square, ".")
+    with pytest.raises(Rejected, match="not inside the domain"):
+        check_witness(function, square, Q(1), network, 0, (*UNIT, (Q(0), Q(2))), ".")
+
+
+def test_the_range_of_f_is_the_hull_over_all_pieces():
+    found = boxes.function_range(f("x"), UNIT, "000....")
+    assert (found.lo.item(), found.hi.item()) == pytest.approx((0, 1))
+
+
+@pytest.mark.parametrize("width", [np.inf, 0])
+def test_the_table_holds_exact_values_at_the_ends_of_its_entries(width):
+    z = np.array([1, 2, 5, 7, np.nextafter(2, 0), np.nextafter(5, 0)])
+    z = np.concatenate([z, -z])
+    found = tabulated(width, f("x/3"), z).in_rationals()
+    assert all(lo < exact(x) / 3 < hi for lo, x, hi in zip(found.lo, z, found.hi, strict=True))
+
+
+@pytest.fixture
+def evaluated(monkeypatch):
+    """The points at which an activation is evaluated rigorously."""
+    points = []
+    monkeypatch.setattr(boxes, "rigorously", lambda t, z: points.extend(z.flat) or rigorously(t, z))
+    return points
+
+
+def test_an_entry_of_the_table_is_computed_once(evaluated):
+    tabulated(np.inf, f("x/5"), np.array([0.3]))
+    evaluated.clear()
+    tabulated(1e-3, f("x/5"), np.array([0.3, 0.3 + 1e-12]))
+    assert not evaluated
+
+
+def test_a_constant_stretch_needs_no_precise_value(evaluated):
+    assert tabulated(0, f("relu(3*x)"), np.array([-0.3])).hi == 0
+    assert -0.3 not in evaluated
+
+
+def test_a_saturated_unit_is_not_evaluated_precisely_when_the_others_suffice(evaluated):
+    hidden = Layer(np.arange(3), np.zeros(2, int), np.array([1.0, 100.0]), np.zeros(2), activation_function("tanh"))
+    network = Network(1, (hidden, Layer(np.array([0, 2]), np.array([1, 2]), np.ones(2), np.zeros(1), None)), (3,))
+    cover = Cover(".", ".", anchors((0.75, 0.75)), anchors((0.75, 0.75)))
+    check_cover(f("tanh(x) + 1"), ((Q(3, 4),) * 2,), HAIR, network, 0, cover)
+    assert any(0 < abs(z - 0.75) < 1e-9 for z in evaluated)
+    assert not any(0 < abs(z - 75) < 1e-9 for z in evaluated)
+
+
+@pytest.mark.parametrize(("width", "count"), [(1, 2), (2**17, 6), (2**19, 8)])
+def test_families_are_split_into_tasks_as_the_network_grows(width, count, monkeypatch):
+    monkeypatch.setattr(boxes, "function_range", lambda *_: None)
+
+    def executor(work, items):
+        sizes.extend(families.lo.shape[1] for _, families, _ in items)
+        return [np.ones(1, bool)] * len(items)
+
+    sizes, token = [], tasks.executor.set(executor)
+    wide = Layer(np.zeros(width + 1, int), np.zeros(0, int), np.zeros(0), np.zeros(width), None)
+    try:
+        check_cover(f("x"), UNIT, Q(1), Network(1, (wide,), (1,)), 0, QUARTERS)
+    finally:
+        tasks.executor.reset(token)
+    assert (len(sizes), sum(sizes)) == (count, 8)

@@ -151,7 +151,7 @@ def assert_encloses(formula, names, boxes, rng, slopes=None, samples=9):
         shares = np.array([rng.permutation(np.linspace(0, 1, samples)) for _ in names])
         points = np.clip(lo + shares * (hi - lo), lo, hi)
         values = true_values(formula, names, points)
-        rest = [v - sum(mpfr(w) * x for w, x in zip(slopes[:, i].tolist(), at, strict=True)) for v, at in zip(values, points.T.tolist(), strict=True)]  # fmt: skip
+        rest = np.array(values) - np.array([mpfr(w) for w in slopes[:, i].tolist()]) @ points.astype(object)
         assert float(band.range.lo[i]) <= min(rest), (formula, lo, hi)
         assert max(rest) <= float(band.range.hi[i]), (formula, lo, hi)
         assert plain.pole[i] or float(plain.values.lo[0, i]) <= min(values) <= max(values) <= float(
@@ -229,9 +229,11 @@ def rationals(lo, hi):
     ("formula", "lo", "hi", "fault"),
     [
         ("sqrt(x)", "0", "1", None), ("sqrt(x)", "-1/1000", "1", "closed"), ("x^1.5", "0", "1", None),
+        ("x^(1/3)", "0", "1", None),
         ("x^1.5", "-1", "1", "closed"), ("x^-0.5", "0", "1", "pole"), ("log(x)", "0", "1", "pole"),
-        ("log(x)", "-2", "-1", "pole"), ("log(x)", "1/9", "1", None), ("1/x", "-1", "0", "pole"), ("1/x", "0", "1", "pole"),
-        ("1/x", "-1", "-1/9", None), ("x/x", "-1", "1", "pole"), ("0*log(x)", "-1", "1", "pole"), ("x^0", "-1", "1", None),
+        ("log(x)", "-2", "-1", "pole"), ("log(x)", "1/9", "1", None), ("1/x", "-1", "0", "pole"),
+        ("1/x", "0", "1", "pole"), ("x^0", "-1", "1", None),
+        ("1/x", "-1", "-1/9", None), ("x/x", "-1", "1", "pole"), ("0*log(x)", "-1", "1", "pole"),
         ("(x-x)^(-2)", "1", "2", "pole"), ("1/0", "0", "1", "pole"), ("asin(x)", "-1", "1", None),
         ("asin(x)", "-1001/1000", "0", "closed"), ("acos(x)", "0", "1001/1000", "closed"), ("tan(x)", "0", "2", "pole"),
         ("tan(x)", "-2", "-1", "pole"), ("tan(x)", "2", "47/10", None), ("tan(x)", "-157/100", "157/100", None),
@@ -332,7 +334,8 @@ def test_a_value_that_arb_finds_exactly_stays_exact_and_no_other():
 
 @pytest.mark.parametrize(
     ("formula", "side", "ends"),
-    [("sqrt(x)", (-1, 0.25), (0, 0.5)), ("asin(x)", (-3, 2), (-np.pi / 2, np.pi / 2)), ("abs(x)", (0.25, 0.5), (0.25, 0.5)),
+    [("sqrt(x)", (-1, 0.25), (0, 0.5)), ("asin(x)", (-3, 2), (-np.pi / 2, np.pi / 2)),
+     ("abs(x)", (0.25, 0.5), (0.25, 0.5)),
      ("abs(x)", (-0.5, -0.25), (0.25, 0.5)), ("relu(x)", (-1, 0.5), (0, 0.5)), ("max(x,1-x)", (0, 3), (0, 3)),
      ("max(x,1-x)", (-3, 0), (1, 4)), ("max(x,1-x)", (2, 3), (2, 3)), ("x^-0.5", (1, 4), (0.5, 1))],
 )  # fmt: skip
@@ -346,3 +349,20 @@ def test_the_image_of_a_point_holds_its_irrational_value(formula):
     x = np.array([[0.3]])
     found = image(parse(formula, ("x",)), point(x)).values
     assert found.lo.item() < true_values(formula, ("x",), x)[0] < found.hi.item()
+
+
+@pytest.mark.parametrize("height", [Q(1), Q(1, 10**20)])
+def test_a_steep_table_allows_for_the_rounding_of_its_knots(height):
+    foot, run = Q(1, 3), Q(1, 10**7)
+    x = float(foot) + np.linspace(0.1, 0.9, 9)[None] * float(run)
+    function = parse(f"table(x, 0,0, {foot},0, {foot + run},{height})", ("x",))
+    found = image(function, point(x)).values[0].in_rationals()
+    for lo, at, hi in zip(found.lo, x[0], found.hi, strict=True):
+        assert lo <= (exact(at) - foot) / run * height <= hi < lo + height / 10**6
+
+
+def test_a_knot_so_far_out_that_a_slope_could_underflow_is_refused():
+    assert image(parse("table(x, 0,0, 1e30,1)", ("x",)), rationals(0, 1)).doubt[0] == DEFINED
+    for knots in (f"0,0, {2**100},1", f"-{2**100},0, 0,1"):
+        with pytest.raises(Undecided, match="knot of a table is beyond"):
+            image(parse(f"table(x, {knots})", ("x",)), rationals(0, 1))

@@ -8,7 +8,9 @@ from support import NUMPY
 
 from iuaproof.kernel import enclosure
 from iuaproof.kernel.formula import parse
+from iuaproof.kernel.function import Function, Node
 from iuaproof.kernel.interval import Interval
+from iuaproof.kernel.numbers import Q
 
 
 def dense(rng, activation, widths):
@@ -56,6 +58,7 @@ def test_whole_layers_are_tighter_and_do_not_depend_on_the_batch(monkeypatch):
     boxes, slopes = Interval(lo, lo + 0.1), np.zeros_like(lo)
     whole = enclosure.deviation(function, boxes, slopes).band
     last = enclosure.deviation(function, boxes[:, -3:], slopes[:, -3:]).band
+    assert len(whole.radius) == 1500
     assert last.range.hi == pytest.approx(whole.range.hi[-3:], abs=1e-6)
     monkeypatch.setattr(enclosure, "_LAYER", 10**6)
     assert whole.radius.mean() < 0.7 * enclosure.deviation(function, boxes, slopes).band.radius.mean()
@@ -76,3 +79,55 @@ def test_an_overflow_in_a_layer_is_not_a_bound():
     x = np.array([[800.0]])
     found = enclosure.deviation(parse(units, ("x",)), Interval(x, x + 1), 0 * x).band.range
     assert found.lo[0] <= -4 <= found.hi[0]
+
+
+def on(formula, lo, hi, slope=0.0):
+    function = parse(formula, ("x",))
+    return function, enclosure.deviation(function, Interval(*np.array([[[lo]], [[hi]]], float)), np.array([[slope]]))
+
+
+@pytest.mark.parametrize(
+    ("unit", "total"),
+    [("x^{i}", sum(0.5**i for i in range(2, 10))), ("table(x, 0,0, 1,{i})", 22), ("max(x, {i})", 44)],
+)
+def test_operations_that_only_look_alike_are_not_a_layer(unit, total):
+    found = on(" + ".join(unit.format(i=i) for i in range(2, 10)), 0.5, 0.5)[1].band.range
+    assert (found.lo[0], found.hi[0]) == pytest.approx((total, total))
+
+
+def test_each_unit_with_a_domain_is_checked_by_itself():
+    function, found = on(" + ".join(f"sqrt(x + {9 - i})" for i in range(8)), -2.5, 0)
+    assert function.nodes[found.doubt[0]].label == "sqrt(x + 2)"
+
+
+def test_a_zero_weight_hides_an_overflow_in_a_layer_too():
+    found = on(" + ".join(f"relu({i}*x + 0*exp(x))" for i in range(2, 10)), 800, 801)[1].band.range
+    assert (found.lo[0], found.hi[0]) == pytest.approx((44 * 800, 44 * 801))
+
+
+@pytest.mark.parametrize(("further", "cancels"), [(2, True), (1, False)])
+def test_copies_of_a_remainder_cancel_while_there_are_further_variables(further, cancels, monkeypatch):
+    # Eight sums of two terms, on the linear side of ReLU. Their total is 3x.
+    monkeypatch.setattr(enclosure, "_FURTHER", further)
+    units = (f"{(-1) ** i}*relu(exp(x) + {k}*x)" for i, k in enumerate((2, 1, 4, 3, 6, 5, 7.5, 7.25)))
+    found = on(" + ".join(units) + " - x/4", 1, 2, 3.0)[1].band.range
+    assert found.lo[0] <= 0 <= found.hi[0]
+    assert (found.hi[0] - found.lo[0] < 1e-10) == cancels
+
+
+@pytest.mark.parametrize(("terms", "units"), [(3, 1), (3, 8), (3000, 8), (3, 9000), (9000, 9000)])
+def test_boxes_are_enclosed_in_runs_that_fit_in_memory(terms, units, monkeypatch):
+    def quickly(function, groups, boxes, slopes, pointwise):
+        runs.append(boxes.lo.shape[1])
+        return real(parse("x", ("x",)), [[0]], boxes, slopes, pointwise)
+
+    real, runs, count = enclosure._deviation, [], 60 if terms == units else 2000
+    layer = Node("sum", (0,) * terms, (Q(1),) * (terms + 1))
+    function = Function(("x",), (Node("var", (), (Q(0),)), *[Node("pi")] * terms, *[layer] * units), (0,))
+    monkeypatch.setattr(enclosure, "_groups", lambda _: [[0], list(range(1 + terms, 1 + terms + units))])
+    monkeypatch.setattr(enclosure, "_deviation", quickly)
+    x = np.arange(count, dtype=float)[None]
+    assert enclosure.deviation(function, Interval(x, x), 0 * x).band.range.hi == pytest.approx(x[0])
+    per_box = len(function.nodes) * min(terms, enclosure._FURTHER)
+    assert (max(runs) - 1) * per_box <= 2**24
+    assert len(runs) == 1 or max(runs) * per_box > 2**23

@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 
 from iuaproof.kernel import limits, tasks
-from iuaproof.kernel.errors import LostWork, Rejected
-from iuaproof.kernel.evidence import Cell, Cut, Evidence, Tiling, as_interval, batches, refine
+from iuaproof.kernel.errors import LostWork, Rejected, Undecided
+from iuaproof.kernel.evidence import Cell, Cut, Evidence, Tiling, as_interval, batches, refine, settle
 from iuaproof.kernel.formula import parse
+from iuaproof.kernel.function import Function, Node
+from iuaproof.kernel.image import DEFINED
 from iuaproof.kernel.numbers import Q
 
 HAIR = Q(1, 10**9)
@@ -36,7 +38,7 @@ def test_tight_evidence_is_accepted():
 @pytest.mark.parametrize(
     ("tree", "refinement", "reason"),
     [
-        ([Cut(0, Q(1)), cell(1, "-1/8", Q(1, 8) - HAIR), SECOND], "..", r"cell 0 \(x=0:1\): f is not shown to be within"),
+        ([Cut(0, Q(1)), cell(1, "-1/8", Q(1, 8) - HAIR), SECOND], "..", r"cell 0 \(x=0:1\): f is not shown to be"),
         ([Cut(0, Q(1)), FIRST, cell(3, Q(-17, 8) + 2 * HAIR, SECOND.error)], "0...", r"cell 1 \(x=1:2\)"),
         ([Cut(0, Q(1)), FIRST, cell(3, Q(-17, 8) - 2 * HAIR, SECOND.error)], "..", "cell 1"),
         ([Cut(0, Q(1)), SECOND, FIRST], "..", "cell 0"),
@@ -106,8 +108,6 @@ def test_overflow_and_nan_do_not_pass():
     for formula in ("exp(x)", "exp(x)-exp(x+1e-9)", "exp(x)*(x-800)"):
         with pytest.raises(Rejected, match="cell 0"):
             prove(formula, box(800, 801), [cell(0, 0, Q(10) ** 400)], ".")
-    with pytest.raises(Rejected, match="cell 0"):
-        prove("x", box(0, 1), [cell(Q(10) ** 400, 0, 1)], ".")
     for ends in ((0, Q(10) ** 400), (-(Q(10) ** 400), 0)):
         with pytest.raises(Rejected, match="domain is too large"):
             prove("0", box(*ends), [cell(0, 0, 1)], ".")
@@ -161,3 +161,80 @@ def test_lost_work_is_an_error(executor):
             prove("x^2", box(0, 2), PARABOLA, "..")
     finally:
         tasks.executor.reset(token)
+
+
+def test_each_axis_is_checked():
+    with pytest.raises(Rejected, match="widening is negative"):
+        Tiling(Evidence((Q(1), -HAIR), [cell(0, 0, 0, 1)], "."), box(0, 1, 0, 1))
+    for ends in ((0, Q(10) ** 400), (-(Q(10) ** 400), 0)):
+        with pytest.raises(Rejected, match="domain is too large"):
+            prove("0", box(0, 1, *ends), [cell(0, 0, 0, 1)], ".")
+    with pytest.raises(ValueError, match="zip"):
+        cell(1, 0, 0).range(box(0, 1, 0, 1))
+
+
+def test_the_range_of_a_tile_is_the_hull_of_its_parts_in_either_order():
+    narrow, wide = cell(0, 5, 1), cell(0, 5, 3)
+    for parts in ((narrow, wide), (wide, narrow)):
+        assert Tiling(Evidence((Q(0),), [Cut(0, Q(1)), *parts], ""), box(0, 2)).root.range == (2, 8)
+
+
+def test_a_fault_in_the_last_batch_is_found():
+    tree, refinement = [cell(0, 0, 1 - Q(1, 10**5))], "0" * (2**13 - 1) + "." * 2**13
+    assert len(batches(parse("x", ("x",)), 2**13)) > 1
+    with pytest.raises(Rejected, match="cell 0"):
+        prove("x", box(0, 1), tree, refinement)
+
+
+@pytest.mark.parametrize(("nodes", "variables"), [(1, 1), (10**4, 1), (1000, 1000), (3000, 1000)])
+def test_a_batch_fits_in_memory_and_is_never_empty(nodes, variables):
+    run = batches(Function(("x",) * variables, (Node("pi"),) * nodes, (0,)), 10**5)[0]
+    doubles_per_box = (nodes + variables) * (variables + 5)
+    assert 1 <= run.stop <= limits.BAND_ENTRIES / doubles_per_box
+
+
+def test_a_doubt_is_settled_on_the_part_of_the_piece_inside_its_box():
+    def defined(formula, piece, within):
+        return settle(parse(formula, ("x",)), as_interval([piece]).in_doubles(), as_interval([within]))[0] == DEFINED
+
+    assert defined("sqrt(x-1)+sqrt(2-x)", box(1, 2), box(0, 3))
+    assert defined("sqrt(x-1)+sqrt(2-x)", box(0, 3), box(1, 2))
+    # Rounding may put a piece wholly outside; it then stands for the nearest edge.
+    assert defined("sqrt(x-2)+sqrt(2-x)", box(3, 4), box(1, 2))
+    assert not defined("sqrt(x-3)", box(3, 4), box(1, 2))
+    assert not defined("sqrt(-x)", box(-1, 0), box(1, 2))
+
+
+def test_only_the_pieces_at_the_edge_need_settling():
+    prove("sqrt(x-0.1)", box("1/10", 1), [cell(0, 0, 1)], "0..")
+
+
+@pytest.mark.parametrize(
+    ("formula", "domain", "model"),
+    [
+        ("x", box(0, 1), cell(Q(10) ** 400, 0, 1)),
+        # Both claims are false, by a term whose factor rounds to 0.
+        ("0", box(0, 10**300), cell(Q(10) ** -400, 0, Q(10) ** -200)),
+        ("1e200*relu(-sin(1e-400*x))", box(-(10**200), 0), cell(0, 0, "1/2")),
+    ],
+)
+def test_a_factor_that_doubles_cannot_hold_proves_nothing(formula, domain, model):
+    with pytest.raises(Undecided, match="beyond the range of double precision"):
+        prove(formula, domain, [model], ".")
+
+
+def test_the_limit_on_the_size_of_a_function(monkeypatch):
+    function = parse("x*y", ("x", "y"))
+    monkeypatch.setattr(limits, "BAND_ENTRIES", 35)
+    assert batches(function, 2) == [slice(0, 1), slice(1, 2)]
+    monkeypatch.setattr(limits, "BAND_ENTRIES", 34)
+    with pytest.raises(Undecided, match="pass the limit of 34"):
+        batches(function, 2)
+
+
+def test_the_limit_on_the_depth_of_a_refinement(monkeypatch):
+    monkeypatch.setattr(limits, "REFINEMENT_DEPTH", 3)
+    unit = as_interval([box(0, 1)]).in_doubles()
+    assert len(refine(unit, "00...")[1]) == 3
+    with pytest.raises(Rejected, match="too deep"):
+        refine(unit, "00.0...")

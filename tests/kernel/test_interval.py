@@ -7,7 +7,7 @@ import pytest
 
 from iuaproof.kernel import limits
 from iuaproof.kernel.errors import Undecided
-from iuaproof.kernel.interval import Interval, columns, doubles, point, weighted_sum
+from iuaproof.kernel.interval import Interval, columns, doubles, factors, point, weighted_sum
 from iuaproof.kernel.numbers import Q, exact
 
 ENDS = [-7.3, -1.0, -0.1, 0.0, 1e-170, 1 / 3, 1.0, 2.5e20]
@@ -129,7 +129,7 @@ def test_one_infinite_end_among_many_is_noticed(side):
     [
         ([Q(1, 3), Q(-1, 7)], [(3e9, 3e9), (7e9, 7e9)]),
         ([Q(1)] * 300, [(1, 1)] + [(2.0**-54, 2.0**-54)] * 298 + [(-1, -1)]),
-        ([Q(1, 10**320)], [(-1e300, 1e300)]),
+        ([Q(1, 10**300)], [(-1e300, 1e300)]),
         ([Q(10**200)], [(0, 0)]),
         ([Q(1, 3), Q(1, 3)], [(-1e-9, 1e20), (1e-9, 1)]),
     ],
@@ -140,3 +140,23 @@ def test_weighted_sums_cover_rounding_and_underflow_at_each_end(weights, terms):
     found = found.in_rationals()
     for gap, end in ((true.lo - found.lo, terms.lo), (found.hi - true.hi, terms.hi)):
         assert 0 <= float(gap[0]) <= (np.abs(doubles(weights)) + 1e-260) @ (np.abs(end[:, 0]) + 1e-260) * 1e-12
+
+
+def test_a_factor_is_right_to_its_last_place_or_refused():
+    least = Q(2) ** -1000
+    assert factors([Q(0), least, Q(-1, 3), Q(2) ** 1023]).tolist() == [0, 2.0**-1000, -1 / 3, 2.0**1023]
+    for factor in (least / 2, -(least**2), Q(2) ** 1024):
+        with pytest.raises(Undecided, match="beyond the range"):
+            factors([Q(0), Q(1), factor])
+
+
+@np.errstate(all="ignore")
+def test_a_partial_sum_that_overflows_is_no_bound():
+    for sign in (1, -1):
+        found = weighted_sum(np.array([1.0, 1, -1, -1]), point(np.full((4, 1), sign * 1e308)))
+        assert found.lo[0] <= 0 <= found.hi[0]
+
+
+def test_a_bound_that_is_no_double_is_rounded_outward():
+    for found in (interval([(0, 0)]).at_least(Q(1, 3)), interval([(1, 1)]).at_most(Q(1, 3))):
+        assert exact(found.lo[0]) < Q(1, 3) < exact(found.hi[0])

@@ -96,6 +96,13 @@ def test_rounding_grows_with_the_number_of_terms(terms):
     assert_near(network(terms, layer((0, dict.fromkeys(range(terms), 1)))), point(x), terms * 1e-14)
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_hidden_values_of_either_sign_set_the_rounding_of_a_long_sum(sign):
+    copies = layer((0, {0: 1}), *[(0, {0: Q(1, 2**54)})] * 400)
+    total = layer((0, dict.fromkeys(range(1, 402), 1)))
+    assert_near(network(1, copies, total), point(np.array([[0.0, sign]])), 1e-11)
+
+
 def test_a_lone_term_is_as_precise_beside_a_large_box_as_without():
     x = np.array([[1e-100, -1e-9, 0.7, -1e15]])
     assert_near(network(1, layer((0, {0: Q(1, 3)}), (0, {0: Q(-1, 7)}))), point(x), np.abs(x) * 1e-13)
@@ -109,8 +116,6 @@ def test_the_bias_is_rounded_too(bias):
 
 
 def test_underflow_is_covered():
-    small = Q(1, 10**400)
-    assert_near(network(2, layer((0, {0: small, 1: -small}))), point(np.array([[1e200], [3e200]])), 1e-80)
     x = point(np.array([[1e-200, -1e-200]]))
     assert_near(network(1, layer((0, {0: Q(1, 10**200)})), layer((0, {1: 10**250}))), x, 1e-20)
 
@@ -138,7 +143,7 @@ def test_the_enclosure_of_an_activation_is_taken_outward_or_inward():
 
 @pytest.mark.parametrize(
     ("bias", "weight", "x"),
-    [(0, 10**150, 1e150 * 1.01), (0, 1, -1e300), (10**300, 1, 0), (0, 10**400, 0), (0, 1, np.nan)],
+    [(0, 10**150, 1e150 * 1.01), (0, 1, -1e300), (10**300, 1, 0), (0, 1, np.nan)],
 )
 def test_values_near_overflow_are_undecided(bias, weight, x):
     with pytest.raises(Undecided, match="beyond the range of double precision"):
@@ -156,3 +161,9 @@ def test_an_activation_is_enclosed_at_each_entry():
 def test_an_activation_must_be_defined_at_every_entry():
     with pytest.raises(Undecided, match="cannot be evaluated"):
         rigorously(parse("sqrt(x)", ("x",)), np.array([1.0, -1.0]))
+
+
+@pytest.mark.parametrize("weight", [Q(10) ** 400, Q(10) ** -400, -(Q(10) ** -320)])
+def test_a_weight_that_doubles_cannot_hold_is_undecided(weight):
+    with pytest.raises(Undecided, match="a constant is beyond the range"):
+        network(1, layer((0, {0: weight})), layer((0, {1: 10**200}))).bounds(point(np.array([[1e200]])))

@@ -50,3 +50,11 @@ def test_boxes():
     within = ((Q(0), Q(9)), (Q(-9), Q(4)), (Q(0), Q(9)))
     assert widened(box, (Q(1), Q(2), Q(0)), within) == ((0, 5), (-1, 4), (5, 6))
     assert show_box(("a", "b"), ((Q(1, 3), Q(1)), (Q(2), Q(3)))) == "a=0.333333:1, b=2:3"
+
+
+def test_no_axis_is_dropped_silently():
+    box = ((Q(0), Q(1)),) * 2
+    with pytest.raises(ValueError, match="zip"):
+        widened(box, (Q(1),), box)
+    with pytest.raises(ValueError, match="zip"):
+        show_box(("x",), box)
