@@ -1,13 +1,17 @@
+import itertools
 import math
+import sys
+import time
 
 import numpy as np
 import pytest
+import sympy
 from support import ACTIVATIONS, activation_function
 
 from iuaproof.kernel import limits
 from iuaproof.kernel.activation import activation_function as read
 from iuaproof.kernel.activation import squashable
-from iuaproof.kernel.errors import Invalid
+from iuaproof.kernel.errors import Invalid, Undecided
 from iuaproof.kernel.interval import point
 from iuaproof.kernel.numbers import Q
 from iuaproof.kernel.squash import Squash, exactly
@@ -86,9 +90,54 @@ def test_the_size_of_an_activation_is_limited_at_its_boundary(monkeypatch):
 
 def test_limits_that_cannot_be_told_apart_are_refused():
     with pytest.raises(Invalid, match="is not above its limit"):
-        squashable("min(relu(x), 1)*15/10^41 + exp(-9)")
+        squashable("min(relu(x), 1)*exp(-91.7) + exp(-9)")
 
 
 def test_a_tiny_irrational_limit_is_enclosed_with_an_absolute_error():
     lo, hi = squashable("relu(x) + exp(-200)").left
     assert lo < -Q(1, 10**41) < Q(1, 10**41) < hi
+
+
+@pytest.mark.parametrize(
+    ("within", "beyond", "reason"),
+    [
+        ("relu(x) + 2^63", "relu(x) + 2^64", "at most 64 bits"),
+        ("relu(x)^16", "relu(x)^17", "numbers up to 16"),
+        ("relu(x)^(15/16)", "relu(x)^(1/17)", "numbers up to 16"),
+        ("x^-16", "x^-17", "numbers up to 16"),
+    ],
+)
+def test_constants_and_exponents_are_short(within, beyond, reason):
+    assert read(within).outputs
+    with pytest.raises(Invalid, match=reason):
+        read(beyond)
+
+
+def test_only_operations_that_sympy_tracks_may_take_an_irrational_constant():
+    lo, hi = squashable("relu(x) + sqrt(pi) + atan(2)").left
+    assert float(lo) == float(hi) == pytest.approx(math.sqrt(math.pi) + math.atan(2))
+    with pytest.raises(Invalid, match="cannot take atan of an irrational constant"):
+        squashable("relu(x) + atan(pi)")
+
+
+@pytest.mark.parametrize(("left", "right"), [("1/1000", "1"), ("0", "999/1000")])
+def test_limits_that_the_values_pass_are_not_believed(left, right, monkeypatch):
+    monkeypatch.setattr(sympy, "limit", lambda _, x, at: sympy.Rational(left if at < 0 else right))
+    with pytest.raises(Invalid, match="its values contradict what sympy says"):
+        squashable.__wrapped__("min(relu(x), 1)")
+
+
+def test_limits_that_no_double_holds_agree_with_the_values():
+    activation = squashable("min(relu(x), 1/3) - 1/10")
+    assert (activation.left[0], activation.right[1]) == (Q(-1, 10), Q(7, 30))
+
+
+def test_sympy_has_a_deadline_for_formulas_only(monkeypatch):
+    clock, before = itertools.count(step=limits.ACTIVATION_SECONDS + 1), sys.getprofile()
+    monkeypatch.setattr(time, "process_time", lambda: next(clock))
+    with pytest.raises(Undecided, match="did not decide the activation within"):
+        squashable.__wrapped__("relu(x)")
+    assert squashable.__wrapped__("relu").left == (0, 0)
+    monkeypatch.undo()
+    assert squashable.__wrapped__("relu(x)").left == (0, 0)
+    assert sys.getprofile() is before

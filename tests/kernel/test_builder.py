@@ -200,7 +200,7 @@ def test_blocks_share_the_tolerance_of_their_sum():
         ((-(10**30), 0), 10**9, "sigmoid", ["a value may overflow float32"]),
         ((0, 40), 1, "exp(x)", []),
         ((0, 90), 1, "exp(x)", ["a value may overflow float32"]),
-        ((0, 1), 1, "min(relu(x), 1) - 10^39", ["a value may overflow float32"]),
+        ((0, 1), 1, "exp(90)*(min(relu(x), 1) - 1)", ["a value may overflow float32"]),
         ((0, Q(1, 10**9)), 10**39, "sigmoid", ["a weight is too large for float32"]),
     ],
 )
@@ -260,3 +260,18 @@ def test_a_single_part_is_built_in_place():
     finally:
         tasks.executor.reset(token)
     assert sent == [2]
+
+
+def test_a_tolerance_is_rounded_down():
+    def make(net, x):
+        return x
+
+    assert "may move the sum" in overruns(make, least_tolerance(make, (0, 1)) - Q(1, 10**40), (0, 1))[0]
+
+
+def test_an_activation_that_is_too_small_for_float32_may_be_lost():
+    def make(net, x):
+        return squashed(net, x) * 2**90
+
+    tiny = "min(relu(x), 1)*exp(-89)"  # just below the least normal number
+    assert "may move the sum" in overruns(make, 2**90 * LEAST / 10, (0, 1), activation=tiny)[0]

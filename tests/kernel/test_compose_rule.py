@@ -11,7 +11,7 @@ from iuaproof.kernel import check as kernel
 from iuaproof.kernel import limits
 from iuaproof.kernel.certificate import Certificate, obligations
 from iuaproof.kernel.errors import Rejected
-from iuaproof.kernel.evidence import Cell, Evidence
+from iuaproof.kernel.evidence import Cell, Cut, Evidence
 from iuaproof.kernel.numbers import Q
 from iuaproof.kernel.rule import Approximates, Approximation, Axis, Context, Goal, Theorem
 from iuaproof.kernel.rules import compose
@@ -299,3 +299,15 @@ def test_a_vector_of_one_output_and_its_limit_on_uses(monkeypatch):
     assert_proved(DOUBLE.goal, steps)
     monkeypatch.setattr(compose, "USES", 0)
     assert_rejected(DOUBLE.goal, steps, "uses steps more than 0 times")
+
+
+def test_a_clamp_is_dropped_whichever_of_its_arguments_comes_first():
+    """In a normal form the older node comes first, and here that is the bound."""
+    assert_proved(*clamping("t = -1; -max(t, -a)"))
+
+
+def test_the_modulus_is_the_largest_over_the_cells():
+    cells = [Cut(0, Q(1)), Cell((Q(3), Q(-1)), Q(0), E / 4), Cell((Q(3), Q(-1)), Q(0), E / 2)]
+    step = replace(BOTH, modulus=Evidence((E, E), cells, ".."))
+    derivation = assert_proved(CLAIM, [DOUBLE, GAP, step]).derivations[-1]
+    assert (derivation.values["ω"], derivation.notes["ω"]) == (5 * E, "cell 1")

@@ -120,3 +120,8 @@ def test_outer_bounds_are_the_better_of_cells_and_plain_intervals(formula, least
     lo, hi = evidence.outer(parse(formula, ("x",)), ((Q(0), Q(1)),))
     assert least - slack <= lo <= least
     assert most <= hi <= most + slack
+
+
+def test_a_witness_must_be_inside_on_every_axis():
+    with pytest.raises(Rejected, match="outside the domain"):
+        value_at(parse("x + y", ("x", "y")), ((Q(0), Q(1)),) * 2, (Q(1), Q(2)))

@@ -101,3 +101,35 @@ def test_a_vertex_belongs_to_the_cell_that_holds_it():
     assert heights(tiling, (ONE,), ONE, HALF, 20).tolist() == [1, 1, 3, 11]
     assert heights(tiling, (ONE,), Q(5), HALF, 20).tolist() == [0, 0, 0, 3]
     assert modulus(tiling, (ONE,)) == (4, 2)
+
+
+def test_boxes_that_end_inside_the_grid():
+    """The mirror image, where f is 5 − i − j."""
+    about = replace(CLAIM, function="13/2 - 2*x - y/2")
+    evidence = replace(STEP.evidence, tree=[Cell((Q(-2), -HALF), Q(13, 2), E)])
+    boxes = [((2 - b, 2 - a), side) for (a, b), side in STEP.boxes]
+    network = accepted(about, replace(STEP, evidence=evidence, boxes=boxes)).network
+    vertices = list(itertools.product(range(3), range(2)))
+    assert_values(network, [(1 + i / 2, 2 * j - 1) for i, j in vertices], [[5 - i - j for i, j in vertices]])
+
+
+def test_a_vertex_with_no_cell_gets_no_height():
+    cells = [Cut(0, HALF), *[Cell((ZERO,), ZERO, ZERO)] * 2]
+    tiling = Tiling(Evidence((ONE,), cells, ""), ((ZERO, ONE),))
+    tiling.cells.pop()
+    with pytest.raises(Rejected, match="a vertex lies in no cell"):
+        heights(tiling, (ONE,), ZERO, ONE, 3)
+
+
+def test_long_numbers_count_against_the_number_of_vertices(monkeypatch):
+    def found(first=ZERO, slope=ZERO):
+        cells = [Cut(0, ONE), Cell((ZERO,), ZERO, ZERO), Cell((slope,), ZERO, ZERO)]
+        return heights(Tiling(Evidence((ONE,), cells, ""), ((ZERO, Q(3)),)), (ONE,), first, ONE, 1).tolist()
+
+    # There are 4 vertices. The short numbers have 8 bits together, and 2^k has k more than 0.
+    monkeypatch.setattr(limits, "GRID_BITS", 4 * 108)
+    assert found(first=Q(2**100)) == [0] * 4
+    assert found(slope=Q(2**100)) == [1] * 4
+    for long in ("first", "slope"):
+        with pytest.raises(Rejected, match="too long for so many vertices"):
+            found(**{long: Q(2**101)})

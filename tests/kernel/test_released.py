@@ -3,10 +3,10 @@
 import json
 
 import pytest
-from support import ROOT
+from support import ROOT, worst_error
 
 from iuaproof.kernel.certificate import decode, obligations
-from iuaproof.kernel.check import check
+from iuaproof.kernel.check import build, check
 from iuaproof.kernel.lemmas.library import LIBRARY
 
 EXAMPLES = sorted((ROOT / "certificates").glob("*.json"))
@@ -35,3 +35,9 @@ def test_they_fit_the_published_schema():
     for path in EXAMPLES:
         validator.validate(json.loads(path.read_bytes()))
     assert not validator.is_valid({"format": 1})
+
+
+@pytest.mark.parametrize("name", ["sine-relu", "sine-tanh", "wave-shallow", "wave-compact"])
+def test_their_networks_meet_definition_3_6(name):
+    certificate = decode((ROOT / "certificates" / f"{name}.json").read_bytes())
+    assert worst_error(certificate.claim, build(certificate)[0], count=50) <= 1

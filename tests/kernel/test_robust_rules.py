@@ -1,6 +1,7 @@
 """The kernel's rules for robust classifiers, on certificates edited by hand."""
 
 import copy
+import functools
 
 import pytest
 from msgspec import structs
@@ -15,8 +16,13 @@ from iuaproof.kernel.rules.labelled import check_conflict, check_misclassified
 HAIR = Q(1, 10**30)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def results():
+    return _results()
+
+
+@functools.cache
+def _results():
     options = {"precision": "exact", "confirm": False}
     return {
         # One face for each class, between 1 and 3 on the first axis.
