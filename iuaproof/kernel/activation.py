@@ -46,11 +46,15 @@ def activation_function(name: str) -> Function:
     function = parse(f"{name}(x)" if name in NAMED else name, ("x",))
     if len(function.outputs) != 1 or len(function.nodes) > limits.ACTIVATION_NODES:
         raise Invalid(f"an activation is one formula of at most {limits.ACTIVATION_NODES} operations")
+    degrees: list[int] = []
     for node in function.nodes:
         if any(q.height_bits() > limits.ACTIVATION_BITS for q in node.numbers):
             raise Invalid(f"an activation's constants have at most {limits.ACTIVATION_BITS} bits")
-        if node.op == "power" and max(abs(node.numbers[0].p), node.numbers[0].q) > limits.ACTIVATION_POWER:
-            raise Invalid(f"an activation's exponents are fractions of numbers up to {limits.ACTIVATION_POWER}")
+        inner = [degrees[i] for i in node.args]
+        power = max(abs(node.numbers[0].p), node.numbers[0].q) if node.op == "power" else 1
+        degrees.append(int(power) * (sum(inner) if node.op == "mul" else max(inner, default=1)))
+    if max(degrees) > limits.ACTIVATION_DEGREE:
+        raise Invalid(f"an activation's products and powers have a degree of at most {limits.ACTIVATION_DEGREE}")
     return function
 
 
@@ -167,4 +171,4 @@ def _non_negative(expression: Any, x: Any, lo: Any, hi: Any) -> bool:
     if value.is_nonnegative:
         return True
     numerator, denominator = sympy.together(value).as_numer_denom()
-    return (numerator.expand() / denominator).is_nonnegative is True
+    return (sympy.expand_mul(numerator) / denominator).is_nonnegative is True

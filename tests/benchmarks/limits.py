@@ -39,7 +39,7 @@ def cases():
     yield "sub-cells", gzip.compress(with_refinement("0" * (10**8 + 1)), 1)
     yield "refinement depth", with_refinement("0" + "0." * 10**6 + "..")
     yield "grid vertices", edited("sine-relu", spacing=["1e-12"])
-    yield "activation", edited("sine-relu", {"activation": "tanh(((x+1)^16-x^2)^16-(x^3+2)^16*(x+3)^16)"})
+    yield "activation", edited("sine-relu", {"activation": "tanh((sum(sin(x+i), i=1..9))^16)"})
 
 
 def interrupted(after, *options):

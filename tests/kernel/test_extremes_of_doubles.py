@@ -60,8 +60,9 @@ def test_a_partial_sum_that_overflows_is_no_bound():
     [
         ("erf(x)+2.414213563*((1-1e6*acos(1-1e-12))*erf(x-30))+erf(x-1e6)", "cannot use acos"),
         ("tanh(sqrt(2))*erf(x)", "tanh of an irrational constant"),
-        ("tanh(x^17)", "exponents are fractions of numbers up to 16"),
-        ("tanh(relu(x)^(1/17))", "exponents are fractions of numbers up to 16"),
+        ("tanh(x^17)", "degree of at most 16"),
+        ("tanh(relu(x)^(1/17))", "degree of at most 16"),
+        ("(relu(x)^3+x)^3*(x+1)^8", "degree of at most 16"),
         (f"tanh(x/{2**64})", "at most 64 bits"),
     ],
 )
