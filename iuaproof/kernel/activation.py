@@ -99,7 +99,8 @@ def squashable(name: str) -> Activation:
         raise refuse(str(error) or "sympy cannot find its limits") from error
     if right and not right[0] > left[1]:
         raise refuse(f"its limit at +∞, {ends[1]}, is not above its limit at −∞, {ends[0]}")
-    found = image(function, point(np.sinh(np.linspace(-20, 20, 201))[None])).values[0]
+    tried = image(function, point(np.sinh(np.linspace(-20, 20, 201))[None]))
+    found = tried.values[0, ~tried.pole]  # an overflow may look like a pole
     lows, highs = [below(left[0]), *found.lo], [*found.hi, above(right[1]) if right else np.inf]
     if not (np.maximum.accumulate(lows) <= highs).all():
         raise refuse("its values contradict what sympy says of it")

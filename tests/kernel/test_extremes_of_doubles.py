@@ -72,7 +72,15 @@ def test_activations_that_sympy_could_misjudge_are_refused(name, reason):
 
 
 @pytest.mark.parametrize(
-    "name", ["erf(x/sqrt(2))", "tanh(min(x,1))", "relu(x)^16", f"tanh(x/{2**64 - 1})", "tanh(x)+tanh(2*x)"]
+    "name",
+    [
+        "erf(x/sqrt(2))",
+        "exp(x)/(1+3*exp(x))",
+        "tanh(min(x,1))",
+        "relu(x)^16",
+        f"tanh(x/{2**64 - 1})",
+        "tanh(x)+tanh(2*x)",
+    ],
 )
 def test_ordinary_activations_are_within_those_limits(name):
     assert squashable(name).name == name
