@@ -102,9 +102,10 @@ def test_a_tiny_irrational_limit_is_enclosed_with_an_absolute_error():
     ("within", "beyond", "reason"),
     [
         ("relu(x) + 2^63", "relu(x) + 2^64", "at most 64 bits"),
-        ("relu(x)^16", "relu(x)^17", "numbers up to 16"),
-        ("relu(x)^(15/16)", "relu(x)^(1/17)", "numbers up to 16"),
-        ("x^-16", "x^-17", "numbers up to 16"),
+        ("relu(x)^16", "relu(x)^17", "degree of at most 16"),
+        ("relu(x)^(15/16)", "relu(x)^(1/17)", "degree of at most 16"),
+        ("x^-16", "x^-17", "degree of at most 16"),
+        ("x^8*(x^4 + x)^2", "x^9*(x^4 + x)^2", "degree of at most 16"),
     ],
 )
 def test_constants_and_exponents_are_short(within, beyond, reason):

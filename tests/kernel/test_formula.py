@@ -211,3 +211,19 @@ def test_constants_and_exponents_are_limited_at_their_boundary(monkeypatch):
 def test_powers_of_zero_are_constants_where_they_are_defined():
     assert parse("0^0; 0^1", ("x",)).same_as(parse("1; 0", ("x",)))
     assert parse("0^-1", ("x",)).nodes[-1].op == "power"
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("y = x^2", "give only the right-hand side"),
+        ("y = 2x", "an operator is missing"),
+        ("t = x; t +", "ends too early"),
+        ("np.sin(x)", "leave out 'np.'"),
+        ("x.sin(x)", "'.' is not expected"),
+        ("(x).y", "'.' is not expected"),
+        ("np $", "'$' is not expected"),
+    ],
+)
+def test_habits_from_other_languages_are_named(text, reason):
+    assert reason in message(text)
