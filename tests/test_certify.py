@@ -121,7 +121,10 @@ def test_a_leaf_without_its_clamp_breaks_the_claim(monkeypatch):
     result = proved(*WAVE, 0.1, construction="compact", activation="relu")
     # Each rung passes its input through, unclamped.
     monkeypatch.setattr(gadgets, "rung", lambda total, ramp, x, lo, hi: total + (x - lo))
-    monkeypatch.setattr("iuaproof.kernel.rules.clamp.Ladders.rungs", lambda self, axis, side: range(k := self.marks[axis].index(side[0]), k + 1))  # fmt: skip
+    monkeypatch.setattr(
+        "iuaproof.kernel.rules.clamp.Ladders.rungs",
+        lambda self, axis, side: range(k := self.marks[axis].index(side[0]), k + 1),
+    )
     network, _ = kernel.build(result.certificate)
     assert worst_error(result.certificate.claim, network) > 1
 
@@ -138,7 +141,10 @@ def test_all_evaluators_agree(activation, precision):
     lo, hi = boxes_in(result.certificate.claim.domain, np.random.default_rng(0), 5)
     expected = np.array(propagate(result.network, activation, lo, hi))[:, 0].T
     fast = iuaproof.bounds(result, boxes=np.stack([lo.T, hi.T], axis=-1)).bounds[:, 0]
-    single = [iuaproof.bounds(result, {"x": (a[0], b[0]), "y": (a[1], b[1])}).bounds[0] for a, b in zip(lo.T, hi.T, strict=True)]  # fmt: skip
+    single = [
+        iuaproof.bounds(result, {"x": (a[0], b[0]), "y": (a[1], b[1])}).bounds[0]
+        for a, b in zip(lo.T, hi.T, strict=True)
+    ]
     spans = precise.network_on(result.network, Interval(lo, hi).in_rationals())
     in_mpmath = np.array([precise.ends(span) for (span,) in spans], float)
     for found in (fast, single, in_mpmath):
@@ -154,16 +160,26 @@ def test_the_same_request_gives_the_same_bytes():
 @pytest.mark.parametrize(
     ("formula", "domain", "message"),
     [
-        ("x/x", "x=-1:1", "x/x is undefined at x = 0"), ("sqrt(x)", "x=-1:1", "sqrt(x) is undefined at x = -1"),
-        ("0*log(x)", "x=-1:1", "log(x) is undefined at x = "), ("sin(1/x)", "x=-1:1", "1/x is undefined at x = 0"),
-        ("(x-x)^(-2)", "x=-1:1", "(x-x)^(-2) is undefined"), ("tan(x)", "x=0:2", "tan(x) is undefined at x = 1.5708"),
-        ("1/(x-0.1)", "x=0:1", "at x = 0.1"), ("asin(x+y)", "x=0:1,y=0:1", "asin(x+y) is undefined"),
-        ("1/(x*x+y*y)", "x=-1:2,y=-1:1", "at x = 0, y = 0"), ("x", "x=5:0", "did you mean x=0:5"),
-        ("x+y", "x=0:1", "--domain y=0:1"), ("x", "x=0", "name=lo:hi"), ("x", "x=0:a", "upper end of x must be a number"),
-        ("x", "x=0:1,x=0:2", "given twice"), ("x", None, "needs a domain"), ("x", "x=0:1e999", "must be a number"),
-        ("x", "x1..x99999=0:1", "from 1 to 10,000"), ("x", "x=0:1/0", "must be a number"),
+        ("x/x", "x=-1:1", "x/x is undefined at x = 0"),
+        ("sqrt(x)", "x=-1:1", "sqrt(x) is undefined at x = -1"),
+        ("0*log(x)", "x=-1:1", "log(x) is undefined at x = "),
+        ("sin(1/x)", "x=-1:1", "1/x is undefined at x = 0"),
+        ("(x-x)^(-2)", "x=-1:1", "(x-x)^(-2) is undefined"),
+        ("tan(x)", "x=0:2", "tan(x) is undefined at x = 1.5708"),
+        ("1/(x-0.1)", "x=0:1", "at x = 0.1"),
+        ("asin(x+y)", "x=0:1,y=0:1", "asin(x+y) is undefined"),
+        ("1/(x*x+y*y)", "x=-1:2,y=-1:1", "at x = 0, y = 0"),
+        ("x", "x=5:0", "did you mean x=0:5"),
+        ("x+y", "x=0:1", "--domain y=0:1"),
+        ("x", "x=0", "name=lo:hi"),
+        ("x", "x=0:a", "upper end of x must be a number"),
+        ("x", "x=0:1,x=0:2", "given twice"),
+        ("x", None, "needs a domain"),
+        ("x", "x=0:1e999", "must be a number"),
+        ("x", "x1..x99999=0:1", "from 1 to 10,000"),
+        ("x", "x=0:1/0", "must be a number"),
     ],
-)  # fmt: skip
+)
 def test_bad_problems_are_named(formula, domain, message):
     with pytest.raises(iuaproof.Invalid) as error:
         iuaproof.certify(formula, domain, 0.1)
@@ -172,10 +188,16 @@ def test_bad_problems_are_named(formula, domain, message):
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"delta": 0}, "δ must be positive"), ({"delta": "-1%"}, "δ must be positive"), ({"delta": "nan"}, "δ must be a number"),
-     ({"activation": "x*sigmoid(x)"}, "not shown to be squashable"), ({"construction": "best"}, "one of auto, paper"),
-     ({"out": "no/such/folder/c.json"}, "does not exist"), ({"max_neurons": 0}, "at least 1")],
-)  # fmt: skip
+    [
+        ({"delta": 0}, "δ must be positive"),
+        ({"delta": "-1%"}, "δ must be positive"),
+        ({"delta": "nan"}, "δ must be a number"),
+        ({"activation": "x*sigmoid(x)"}, "not shown to be squashable"),
+        ({"construction": "best"}, "one of auto, paper"),
+        ({"out": "no/such/folder/c.json"}, "does not exist"),
+        ({"max_neurons": 0}, "at least 1"),
+    ],
+)
 def test_bad_options_are_named(options, message):
     with pytest.raises(iuaproof.Invalid, match=message):
         iuaproof.certify("x", "x=0:1", **{"delta": 0.1} | options)
@@ -185,12 +207,20 @@ def test_bad_options_are_named(options, message):
 @pytest.mark.parametrize(
     ("formula", "domain", "delta", "extent"),
     [
-        ("sqrt(x)", "x=0:1", 0.02, (0, 1)), ("sqrt(1-x^2)", "x=-1:1", 0.05, (0, 1)), ("abs(x)", "x=-1:1", 0.05, (0, 1)),
-        ("x^2", "x=-1:1", 0.05, (0, 1)), ("max(x, 2*y)", "x=0:1,y=0:1", 0.2, (0, 2)), ("cos(2*pi*x)", "x=0.75:1.75", 0.1, (-1, 1)),
-        ("exp(-(10000*(x-0.3))^2)", "x=0:1", 0.1, (0, 1)), ("sin(x)", "x=0:2*pi", 0.1, (-1, 1)), ("-lambda*θ", "lambda=0:1, θ=1:2", 0.3, (-2, 0)),
-        ("1e9+sin(x)", "x=0:pi", 0.02, (1e9, 1e9 + 1)), ("sin(1e20*x)", "x=0:2e-20", 0.05, (0, 1)), ("sqrt(x*y)", "x=0:1,y=0:1", 0.1, (0, 1)),
+        ("sqrt(x)", "x=0:1", 0.02, (0, 1)),
+        ("sqrt(1-x^2)", "x=-1:1", 0.05, (0, 1)),
+        ("abs(x)", "x=-1:1", 0.05, (0, 1)),
+        ("x^2", "x=-1:1", 0.05, (0, 1)),
+        ("max(x, 2*y)", "x=0:1,y=0:1", 0.2, (0, 2)),
+        ("cos(2*pi*x)", "x=0.75:1.75", 0.1, (-1, 1)),
+        ("exp(-(10000*(x-0.3))^2)", "x=0:1", 0.1, (0, 1)),
+        ("sin(x)", "x=0:2*pi", 0.1, (-1, 1)),
+        ("-lambda*θ", "lambda=0:1, θ=1:2", 0.3, (-2, 0)),
+        ("1e9+sin(x)", "x=0:pi", 0.02, (1e9, 1e9 + 1)),
+        ("sin(1e20*x)", "x=0:2e-20", 0.05, (0, 1)),
+        ("sqrt(x*y)", "x=0:1,y=0:1", 0.1, (0, 1)),
     ],
-)  # fmt: skip
+)
 def test_awkward_functions(formula, domain, delta, extent, construction):
     result = proved(formula, domain, delta, construction=construction)
     np.testing.assert_allclose(iuaproof.bounds(result).bounds[0], extent, rtol=0, atol=delta)
@@ -199,9 +229,14 @@ def test_awkward_functions(formula, domain, delta, extent, construction):
 @pytest.mark.parametrize("construction", ["auto", "shallow", "compact"])
 @pytest.mark.parametrize(
     ("formula", "domain", "delta", "value"),
-    [("1e17*(0.1+0.2-0.3)*x", "x=0:1", 1e-9, 0), ("exp(x)-exp(x)+5", "x=800:801", 0.01, 5), ("pi", "x=0:1", 0.001, np.pi),
-     ("x*y", "x=0.1:0.1,y=3:3", 0.001, 0.3), ("sin(x*y)", "x=0:1,y=0:1", 9, 0.4)],
-)  # fmt: skip
+    [
+        ("1e17*(0.1+0.2-0.3)*x", "x=0:1", 1e-9, 0),
+        ("exp(x)-exp(x)+5", "x=800:801", 0.01, 5),
+        ("pi", "x=0:1", 0.001, np.pi),
+        ("x*y", "x=0.1:0.1,y=3:3", 0.001, 0.3),
+        ("sin(x*y)", "x=0:1,y=0:1", 9, 0.4),
+    ],
+)
 def test_constants_need_no_neuron(formula, domain, delta, value, construction):
     result = proved(formula, domain, delta, construction=construction, confirm=True)
     assert result.neurons == 0

@@ -6,7 +6,8 @@ tolerance that its lemma grants, and `overruns` records any that may exceed it.
 """
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from array import array
+from collections.abc import Callable, Iterable, MutableSequence, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -77,12 +78,12 @@ class Form:
 
 @dataclass
 class _Units:
-    """Units in the order in which they were made."""
+    """Units in the order in which they were made, packed so that a worker can hand back millions."""
 
-    sources: list[int] = field(default_factory=list)
-    weights: list[Any] = field(default_factory=list)
-    counts: list[int] = field(default_factory=list)  # of each unit's sources
-    bias: list[Any] = field(default_factory=list)
+    weights: MutableSequence[Any]
+    bias: MutableSequence[Any]
+    sources: "array[int]" = field(default_factory=partial(array, "q"))
+    counts: "array[int]" = field(default_factory=partial(array, "q"))  # of each unit's sources
     overruns: list[str] = field(default_factory=list)
     peak: float = 0.0  # at least the magnitude of every sum
 
@@ -92,16 +93,19 @@ class Builder:
     activation: Activation
     float32: bool
     # Per value, inputs first: a bound on its magnitude, and its layer. Activated layers are multiples of _DEPTH.
-    _size: list[float]
-    _level: list[int]
-    _units: _Units = field(default_factory=_Units)
-    _shared: dict[str, Form] = field(default_factory=dict)
+    _size: "array[float]"
+    _level: "array[int]"
+
+    def __post_init__(self) -> None:
+        self._units = _Units(array("d"), array("d")) if self.float32 else _Units([], [])
+        self._shared: dict[str, Form] = {}
 
     @staticmethod
     def on(domain: Box, activation: Activation, float32: bool) -> tuple["Builder", list[Form]]:
         """An empty network, and its inputs."""
-        sizes = [above(max(-lo, hi)) + _UNDERFLOW for lo, hi in domain]
-        net = Builder(activation, float32, sizes, [1] * len(domain), _Units(peak=max(sizes)))
+        sizes = array("d", (above(max(-lo, hi)) + _UNDERFLOW for lo, hi in domain))
+        net = Builder(activation, float32, sizes, array("q", [1] * len(domain)))
+        net._units.peak = max(sizes)
         return net, [Form(ZERO, ((ONE, j),)) for j in range(len(domain))]
 
     @property
@@ -130,8 +134,8 @@ class Builder:
         unit = Form(ZERO, ((ONE, len(self._size)),))
         self._level.append(level + 1 if size is None else (level // _DEPTH + 1) * _DEPTH)
         self._size.append(total + error if size is None else size)
-        units.sources += terms
-        units.weights += weights if self.float32 else terms.values()
+        units.sources.extend(terms)
+        units.weights.extend(weights if self.float32 else terms.values())
         units.counts.append(len(terms))
         units.bias.append(bias if self.float32 else form.bias)
         if key:
@@ -177,10 +181,10 @@ class Builder:
         base = Builder(self.activation, self.float32, self._size, self._level)
         for size, level, new, forms in tasks.run(partial(base._branch, work), parts, label):
             shift = len(self._size) - start
-            sources = np.array(new.sources, int)
+            sources = np.array(new.sources)
             self._size += size
             self._level += level
-            units.sources += (sources + shift * (sources >= start)).tolist()
+            units.sources.frombytes((sources + shift * (sources >= start)).tobytes())
             units.weights += new.weights
             units.counts += new.counts
             units.bias += new.bias
@@ -190,7 +194,7 @@ class Builder:
                 results.append(Form(bias, tuple((w, i + shift * (i >= start)) for i, w in terms.items())))
         return results
 
-    def _numbers(self, values: list[Any]) -> Array:
+    def _numbers(self, values: Sequence[Any]) -> Array:
         if not self.float32:
             return np.array(values, object)
         rounded = np.array(values).astype(np.float32).astype(float)
@@ -205,11 +209,11 @@ class Builder:
         reach = image(self.activation.function, point(np.array([[-2.0, 2.0]]) * units.peak))
         if self.float32 and not (units.peak < _OVERFLOW and (abs(reach.values).hi < _OVERFLOW).all()):
             self.overruns.append("a value may overflow float32")
-        m, starts = len(self._size) - len(units.bias), np.cumsum([0, *units.counts])
+        m, starts = len(self._size) - len(units.bias), np.append(0, np.cumsum(units.counts))
         order = np.argsort(self._level[m:], kind="stable")
         levels, firsts = np.unique(np.array(self._level[m:])[order], return_index=True)
         position = np.concatenate([np.arange(m), m + np.argsort(order)])
-        sources = position[np.array(units.sources, int)]
+        sources = position[np.array(units.sources)]
         weights, bias = self._numbers(units.weights), self._numbers(units.bias)
         layers = []
         for level, members in zip(levels, np.split(order, firsts[1:]), strict=True):

@@ -109,8 +109,9 @@ def _in_batches(network: Network, boxes: Interval) -> Interval:
 
 def network_bounds(network: Network, boxes: Interval) -> Interval:
     """N# of many boxes (inputs × boxes), rounded outward if NumPy's functions are good to a few last places."""
-    size = max(8, 2**23 // network.size)
+    size = max(8, 2**22 // network.size)
     runs = [boxes[:, start : start + size] for start in range(0, max(boxes.lo.shape[1], 1), size)]
     if len(runs) == 1:
         return _in_batches(network, boxes)
+    _in_batches(network, boxes[:, :0])  # sets up the sparse matrices here, and not in every worker
     return columns(tasks.run(partial(_in_batches, network), runs, "propagating boxes"))
