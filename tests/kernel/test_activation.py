@@ -142,3 +142,12 @@ def test_sympy_has_a_deadline_for_formulas_only(monkeypatch):
     monkeypatch.undo()
     assert squashable.__wrapped__("relu(x)").left == (0, 0)
     assert sys.getprofile() is before
+
+
+def test_a_branch_between_two_kinks_is_judged_between_them():
+    assert squashable("min(relu(x), 1)^2").right == (1, 1)
+
+
+def test_the_slope_of_tanh_vanishes_far_out():
+    with pytest.raises(Invalid, match="not shown to be non-decreasing"):
+        squashable("tanh(x) - x/2")

@@ -275,3 +275,9 @@ def test_an_activation_that_is_too_small_for_float32_may_be_lost():
 
     tiny = "min(relu(x), 1)*exp(-89)"  # just below the least normal number
     assert "may move the sum" in overruns(make, 2**90 * LEAST / 10, (0, 1), activation=tiny)[0]
+
+
+def test_an_error_equal_to_the_tolerance_is_allowed():
+    net, (x,) = empty((0, 1))
+    net.sum(x * 3, exact(net._rounding([0], [3.0], 0.0)[1]), "the sum")
+    assert not net.overruns

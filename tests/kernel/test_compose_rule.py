@@ -311,3 +311,9 @@ def test_the_modulus_is_the_largest_over_the_cells():
     step = replace(BOTH, modulus=Evidence((E, E), cells, ".."))
     derivation = assert_proved(CLAIM, [DOUBLE, GAP, step]).derivations[-1]
     assert (derivation.values["ω"], derivation.notes["ω"]) == (5 * E, "cell 1")
+
+
+def test_the_modulus_of_a_cell_counts_every_part():
+    assert compose.cell_modulus([Q(3), Q(-5)], Q(7), [Q(10), Q(100)]) == 544
+    with pytest.raises(ValueError, match="shorter"):
+        compose.cell_modulus([Q(3), Q(-5)], Q(7), [Q(10)])

@@ -2,16 +2,21 @@
 
 import itertools
 
+import numpy as np
 import pytest
 from by_hand import IDEAL, accepted, assert_values, certificate, claim, rejection
 from msgspec.structs import replace
 from support import worst_error
 
 from iuaproof.kernel import limits
+from iuaproof.kernel.activation import squashable
+from iuaproof.kernel.builder import Builder
 from iuaproof.kernel.check import build
 from iuaproof.kernel.errors import Rejected
 from iuaproof.kernel.evidence import Cell, Cut, Evidence, Tiling
 from iuaproof.kernel.numbers import HALF, ONE, ZERO, Q
+from iuaproof.kernel.rule import Context
+from iuaproof.kernel.rules import grid
 from iuaproof.kernel.rules.grid import Grid, heights, modulus, shape_of
 from iuaproof.kernel.rules.slices import Levels
 
@@ -133,3 +138,19 @@ def test_long_numbers_count_against_the_number_of_vertices(monkeypatch):
     for long in ("first", "slope"):
         with pytest.raises(Rejected, match="too long for so many vertices"):
             found(**{long: Q(2**101)})
+
+
+def test_an_axis_is_never_dropped_in_silence():
+    net, inputs = Builder.on(CLAIM.goal().box, squashable("relu"), False)
+    with pytest.raises(ValueError, match="longer"):
+        STEP.build(Context(CLAIM, False), net, inputs[:1])
+    with pytest.raises(ValueError, match="longer"):
+        modulus(Tiling(STEP.evidence, CLAIM.goal().box), (HALF,))
+
+
+def test_the_search_for_maximal_boxes_follows_only_spans_that_cannot_grow(monkeypatch):
+    """Or else one box in a large grid would take a time that is quadratic in each side."""
+    calls, search = [], grid.maximal_boxes
+    monkeypatch.setattr(grid, "maximal_boxes", lambda *args: calls.append(1) or search(*args))
+    admissible = np.pad(np.ones((9, 9, 9), bool), 1)
+    assert (list(search(admissible)), len(calls)) == ([((1, 9),) * 3], 2)

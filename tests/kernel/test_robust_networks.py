@@ -6,11 +6,13 @@ import pytest
 from by_hand import IDEAL, accepted, assert_values, certificate, domain, rejection
 from msgspec.structs import replace
 
+from iuaproof.kernel.activation import squashable
+from iuaproof.kernel.builder import Builder
 from iuaproof.kernel.check import build
 from iuaproof.kernel.errors import Rejected
 from iuaproof.kernel.evidence import Cell
 from iuaproof.kernel.numbers import HALF, ONE, ZERO, Q
-from iuaproof.kernel.rule import Goal
+from iuaproof.kernel.rule import Context, Goal
 from iuaproof.kernel.rules.affine import Affine
 from iuaproof.kernel.rules.labelled import Robust
 from iuaproof.kernel.rules.robust import Face, Margin, Output, Regions
@@ -72,3 +74,9 @@ def test_a_margin_keeps_the_network_that_it_cites():
 def test_the_margin_must_hold_on_every_piece_of_every_ball():
     reason = rejection(LINE, MODEL, Margin(0, 1, Q(1, 7), (".", "0...")))
     assert "on the ball of point 2, its label is not shown to lead" in reason
+
+
+def test_an_input_is_never_dropped_in_silence():
+    net, inputs = Builder.on(((ZERO, ONE),) * 3, squashable("relu"), False)
+    with pytest.raises(ValueError, match="shorter"):
+        STEP.build(Context(CLAIM, False), net, inputs)

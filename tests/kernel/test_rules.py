@@ -13,7 +13,8 @@ from support import assert_rejected, check_document, document_of, proved
 
 import iuaproof
 from iuaproof.kernel import lemma
-from iuaproof.kernel.certificate import obligations
+from iuaproof.kernel.certificate import decode, obligations
+from iuaproof.kernel.errors import Rejected
 from iuaproof.kernel.evidence import Cell, Cut, Evidence, Tiling
 from iuaproof.kernel.numbers import Q
 from iuaproof.kernel.rules.affine import Affine
@@ -302,3 +303,8 @@ def test_vertices_take_the_model_of_their_cell_and_overhang_is_clamped():
     # The vertices 1, 2, 3, 4 and 5 (clamped to 4.5) have the values 0, 2, 9, 6 and 4.5.
     assert heights(tiling, (Q(1),), Q(2), Q(1), 6).tolist() == [0, 1, 6, 5, 3]
     assert modulus(tiling, (Q(1, 2),)) == (Q(7, 4), 1)
+
+
+def test_bytes_that_are_not_text():
+    with pytest.raises(Rejected, match="it is not text"):
+        decode(b"\x89PNG\r\n")
