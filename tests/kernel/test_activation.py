@@ -9,8 +9,8 @@ import sympy
 from support import ACTIVATIONS, activation_function
 
 from iuaproof.kernel import limits
+from iuaproof.kernel.activation import _non_negative, squashable
 from iuaproof.kernel.activation import activation_function as read
-from iuaproof.kernel.activation import squashable
 from iuaproof.kernel.errors import Invalid, Undecided
 from iuaproof.kernel.interval import point
 from iuaproof.kernel.numbers import Q
@@ -151,3 +151,8 @@ def test_a_branch_between_two_kinks_is_judged_between_them():
 def test_the_slope_of_tanh_vanishes_far_out():
     with pytest.raises(Invalid, match="not shown to be non-decreasing"):
         squashable("tanh(x) - x/2")
+
+
+def test_a_sign_is_judged_on_its_own_interval():
+    x, (a, b) = sympy.Symbol("x", real=True), map(sympy.Integer, (2, 3))
+    assert [_non_negative(z, x, a, b) for z in (x - 2, 3 - x, x - 3, 2 - x)] == [True, True, False, False]

@@ -1,6 +1,7 @@
 """Limits on what is read, each lowered so that both sides of it are quick to reach."""
 
 import itertools
+import sys
 import time
 
 import pytest
@@ -96,3 +97,16 @@ def test_the_deadline_ends_only_work_that_is_late(monkeypatch):
     monkeypatch.setattr(time, "process_time", lambda: next(clock))
     with pytest.raises(Undecided, match="sympy did not decide"):
         work()
+
+
+def test_the_clock_is_read_at_once_and_then_seldom(monkeypatch):
+    """The watch is called by hand, since no tracer sees into a profile function."""
+    watches, readings = [], [0, limits.ACTIVATION_SECONDS, limits.ACTIVATION_SECONDS + 1]
+    monkeypatch.setattr(sys, "setprofile", watches.append)
+    monkeypatch.setattr(time, "process_time", lambda: readings.pop(0))
+    with activation._deadline():
+        watches[0]()
+        assert len(readings) == 1
+        with pytest.raises(Undecided, match="sympy did not decide"):
+            for _ in range(10_000):
+                watches[0]()
