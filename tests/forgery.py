@@ -107,7 +107,7 @@ def approximation_holds(claim, network):
 
 
 def range_holds(claim, _):
-    delta, rng = float(claim.delta), np.random.default_rng(0)
+    delta, rng = float(min(claim.delta, 10**300)), np.random.default_rng(0)
     ranges = [np.ravel(sampled_range(f, *sides(claim), rng)) for f in functions(claim)]
     pairs = zip(ranges, claim.bounds, strict=True)
     return all(lo - delta <= float(a) <= lo and hi <= float(b) <= hi + delta for (lo, hi), (a, b) in pairs)

@@ -103,7 +103,7 @@ def worst_error(claim, network, functions=None, count=200, marks=None, seed=0):
     for f, lower, upper in zip(functions, *propagate(network, claim.activation, lo, hi), strict=True):
         least, most = sampled_range(f, lo, hi, rng)
         worst = np.max([worst, *np.abs(lower - least), *np.abs(upper - most)])
-    return worst / float(claim.delta)
+    return worst / float(min(claim.delta, 10**300))
 
 
 def proved(*args, **options):

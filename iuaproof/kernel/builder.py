@@ -16,6 +16,7 @@ import numpy as np
 
 from . import gadgets, tasks
 from .activation import Activation
+from .errors import Undecided
 from .image import image
 from .interval import Array, point
 from .network import Layer, Network
@@ -206,6 +207,8 @@ class Builder:
     def finish(self, outputs: list[Form]) -> Network:
         """The network whose outputs are results of `sum`."""
         units = self._units
+        if not units.peak < np.inf:
+            raise Undecided("a value of the network is beyond the range of double precision")
         reach = image(self.activation.function, point(np.array([[-2.0, 2.0]]) * units.peak))
         if self.float32 and not (units.peak < _OVERFLOW and (abs(reach.values).hi < _OVERFLOW).all()):
             self.overruns.append("a value may overflow float32")

@@ -1,9 +1,11 @@
 """False claims that underflow, overflow or sympy's numerics could let through, and inputs past the limits."""
 
+import json
 import time
 
 import numpy as np
 import pytest
+from support import ROOT, check_document
 
 from iuaproof.kernel import activation, limits
 from iuaproof.kernel.activation import squashable
@@ -142,3 +144,13 @@ def test_a_large_grid_of_long_numbers(long):
     tiling = Tiling(Evidence((Q(1),), [Cell((1 + tail["slope"],), Q(0), Q(0))], "."), ((Q(0), Q(1)),))
     with pytest.raises(Rejected, match="too long for so many vertices"):
         heights(tiling, (Q(1, 3_000_000) + tail["spacing"],), Q(0), Q(1), 1)
+
+
+def test_an_exact_network_that_no_double_can_evaluate():
+    document = json.loads((ROOT / "certificates" / "sine-relu.json").read_bytes()) | {"precision": "exact"}
+    document["proof"][0]["switch"]["mu"] = "1e400"
+    result = check_document(document)
+    assert (result.verdict, result.reason) == (
+        "undecided",
+        "network: a value of the network is beyond the range of double precision",
+    )

@@ -18,7 +18,6 @@ from collections import defaultdict
 from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
-sys.dont_write_bytecode = False  # each mutant imports the package anew
 
 import coverage
 import pytest
@@ -138,6 +137,7 @@ class InPlace:
 
 
 def main(results_path, *files):
+    sys.dont_write_bytecode = False  # each mutant imports the package anew
     results = json.loads(Path(results_path).read_text()) if Path(results_path).exists() else {}
     labels = files or [str(path.relative_to(KERNEL)) for path in sorted(KERNEL.rglob("*.py"))]
     every = [mutant for label in labels for mutant in mutants(KERNEL / label, label)]
