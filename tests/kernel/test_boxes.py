@@ -22,6 +22,11 @@ HAIR = Q(1, 10**9)
 NOT_WITHIN = "not shown to be within δ"
 
 
+@pytest.fixture(autouse=True)
+def empty_tables():
+    boxes._table.cache_clear()
+
+
 def f(text):
     return parse(text, ("x",))
 

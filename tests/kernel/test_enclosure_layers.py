@@ -115,7 +115,7 @@ def test_copies_of_a_remainder_cancel_while_there_are_further_variables(further,
     assert (found.hi[0] - found.lo[0] < 1e-10) == cancels
 
 
-@pytest.mark.parametrize(("terms", "units"), [(3, 1), (3, 8), (3000, 8), (3, 9000), (9000, 9000)])
+@pytest.mark.parametrize(("terms", "units"), [(3000, 1), (3, 8), (3000, 8), (3, 9000), (9000, 9000)])
 def test_boxes_are_enclosed_in_runs_that_fit_in_memory(terms, units, monkeypatch):
     def quickly(function, groups, boxes, slopes, pointwise):
         runs.append(boxes.lo.shape[1])
@@ -128,6 +128,6 @@ def test_boxes_are_enclosed_in_runs_that_fit_in_memory(terms, units, monkeypatch
     monkeypatch.setattr(enclosure, "_deviation", quickly)
     x = np.arange(count, dtype=float)[None]
     assert enclosure.deviation(function, Interval(x, x), 0 * x).band.range.hi == pytest.approx(x[0])
-    per_box = len(function.nodes) * min(terms, enclosure._FURTHER)
+    per_box = len(function.nodes) * (min(terms, enclosure._FURTHER) if units > 1 else 1)
     assert (max(runs) - 1) * per_box <= 2**24
     assert len(runs) == 1 or max(runs) * per_box > 2**23

@@ -115,6 +115,10 @@ def test_the_bias_is_rounded_too(bias):
     )
 
 
+def test_a_zero_weight_on_a_huge_value_takes_no_slack_away():
+    assert_near(network(2, layer((0, {0: 0, 1: Q(1, 3)}))), point(np.array([[1e290], [1.0]])), 1e6)
+
+
 def test_underflow_is_covered():
     x = point(np.array([[1e-200, -1e-200]]))
     assert_near(network(1, layer((0, {0: Q(1, 10**200)})), layer((0, {1: 10**250}))), x, 1e-20)
