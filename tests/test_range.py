@@ -54,13 +54,13 @@ def test_a_share_searches_once_and_is_the_delta_that_check_pins(monkeypatch):
     ((lo, hi),) = result.bounds
     assert 0.0098 * (hi - lo) < result.json()["delta"] <= 0.01 * (hi - lo)
     extent._recent.clear()
-    assert iuaproof.check(result, **problem)
+    assert iuaproof.check(result, kind="range", **problem)
     for other, reason in (
         ({"function": "x"}, "another function"),
         ({"delta": 1}, "for δ"),
         ({"domain": "x=0:1"}, "domain"),
     ):
-        assert reason in iuaproof.check(result, **other).reason
+        assert reason in iuaproof.check(result, kind="range", **other).reason
 
 
 def test_a_remembered_search_does_not_stretch_a_smaller_budget():
