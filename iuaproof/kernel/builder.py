@@ -157,7 +157,7 @@ class Builder:
     def squasher(self, height: Q, role: str) -> Callable[[Form, float], Form]:
         """The squashed activation, as a function of its argument and of the rounding allowed there."""
         lo, hi = Squash(self.activation, self.float32, height).extremes()
-        size = above(max(-lo, hi)) + _UNDERFLOW
+        size = above(max(-lo, hi))
 
         def squash(z: Form, tolerance: float) -> Form:
             if self.activation.right:

@@ -80,8 +80,8 @@ def first_line(function):
     return min(node.lineno for node in (function, *function.decorator_list))
 
 
-def forget():
-    for module, name in (("formula", "parse"), ("formula", "_parser"), ("activation", "squashable")):
+def forget(*more):
+    for module, name in (("formula", "parse"), ("activation", "squashable"), *more):
         getattr(importlib.import_module(f"iuaproof.kernel.{module}"), name).cache_clear()
 
 
@@ -95,6 +95,7 @@ class InPlace:
         items, seconds = session.items, {}
         tracer = coverage.Coverage(data_file=None, include=list({str(mutant.path) for mutant in self.chosen}))
         cached = any(mutant.path.stem in ("formula", "function", "activation") for mutant in self.chosen)
+        forget(("formula", "_parser"))
         tracer.start()
         for index, item in enumerate(items):
             tracer.switch_context(str(index))
@@ -119,7 +120,7 @@ class InPlace:
             for function in functions[code.co_filename, code.co_firstlineno, code.co_name]:
                 function.__code__ = code
             if mutant.path.stem in ("formula", "function", "activation"):
-                forget()
+                forget(("formula", "_parser"))
             lines = range(mutant.old.lineno, mutant.old.end_lineno + 1)
             tests = {int(test) for line in lines for test in reached[mutant.path].get(line, ()) if test}
             spent = 0
