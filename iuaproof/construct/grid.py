@@ -165,7 +165,10 @@ def paper(goal: Goal, setting: Setting) -> Grid:
     edges = slices * grid_boxes(goal, step.spacing)
     if edges > 20 * setting.max_neurons:
         raise refuse(edges / 20)
-    return with_boxes(step, tiling, slices, setting.max_neurons)
+    step = with_boxes(step, tiling, slices, setting.max_neurons)
+    if setting.float32 and max(map(len, step.slices)) ** 2 * parameters.ROUNDOFF > step.switch.zeta:
+        raise TooCoarse("a slice sums too many boxes for float32")
+    return step
 
 
 def shallow_parameters(

@@ -49,13 +49,13 @@ def all_families(domain: Box) -> Interval:
 
 def outermost(families: Interval) -> Interval:
     """Each family's largest member; where lo > hi on some axis, the family is empty."""
-    m = len(families.lo) // 2
+    m = families.shape[0] // 2
     return Interval(families.lo[:m], families.hi[m:])
 
 
 def innermost(families: Interval) -> Interval:
     """Every member has its lower end at most `lo`, and its upper end at least `hi`."""
-    m, outer = len(families.lo) // 2, outermost(families)
+    m, outer = families.shape[0] // 2, outermost(families)
     return Interval(np.minimum(families.hi[:m], outer.hi), np.maximum(families.lo[m:], outer.lo))
 
 
@@ -63,7 +63,7 @@ def function_range(function: Function, box: Box, refinement: str) -> Interval:
     """Holds f on the box; rejects unless f is defined there."""
     exact = as_interval([box])
     pieces, owner = refine(exact.in_doubles(), refinement)
-    found = enclose(function, pieces, np.zeros(pieces.lo.shape), exact[:, owner])
+    found = enclose(function, pieces, np.zeros(pieces.shape), exact[:, owner])
     return Interval(found.lo.min(keepdims=True), found.hi.max(keepdims=True))
 
 
@@ -126,7 +126,7 @@ def check_cover(
     ):
         families, _ = refine(all_families(domain), refinement)
         outer = outermost(families)
-        require(anchors.lo.shape == anchors.hi.shape == outer.lo.shape, "each family needs its anchors")
+        require(anchors.lo.shape == anchors.hi.shape == outer.shape, "each family needs its anchors")
         occupied = np.flatnonzero((outer.lo <= outer.hi).all(axis=0))
         runs = np.array_split(occupied, min(len(occupied), 1 + len(occupied) * network.size // 2**18))
         work += [(is_upper, families[:, run], anchors[:, run]) for run in runs]

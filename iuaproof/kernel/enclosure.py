@@ -70,7 +70,7 @@ def _combine(weights: list[Array], bands: list[Band], extra: Interval, known: In
 
 
 def _flat(value: Interval, rows: int) -> Band:
-    line = np.zeros((rows, len(value.lo)))
+    line = np.zeros((rows, *value.shape))
     line[0], radius = _centred(value)
     return Band(line, radius, np.abs(line[0]) + radius, value)
 
@@ -78,7 +78,7 @@ def _flat(value: Interval, rows: int) -> Band:
 def _product(x: Band, y: Band) -> Band:
     """xy = b·x + a·y − ab + (x − a)(y − b), about the centres a and b."""
     a, b = point(x.line[0]), point(y.line[0])
-    return _combine([b.lo, a.lo], [x, y], (x.range - a) * (y.range - b) - a * b, x.range * y.range)
+    return _combine([y.line[0], x.line[0]], [x, y], (x.range - a) * (y.range - b) - a * b, x.range * y.range)
 
 
 def _apply(node: Node, x: Band, z: Interval, pointwise: Pointwise) -> Band:
@@ -97,7 +97,7 @@ def _apply(node: Node, x: Band, z: Interval, pointwise: Pointwise) -> Band:
     residue = (left - point(slope) * point(z.lo)).hull(right - point(slope) * point(z.hi))
     function = elementary_of(node)
     if function is not None and function.curvature is None:
-        residue = residue.hull(z.constant(0)).where((z.lo < 0) & (z.hi > 0), residue)
+        residue = residue.hull(z.constant(0))  # its value at the kink
     else:
         if function is not None and function.curvature is not None:
             curvature = function.curvature(z, y)
@@ -184,7 +184,7 @@ class Deviation:
 def _deviation(
     function: Function, groups: list[list[int]], boxes: Interval, slopes: Array, pointwise: Pointwise
 ) -> Deviation:
-    m, count = boxes.lo.shape
+    m, count = boxes.shape
     guard, one = Guard(count), _flat(point(np.ones(count)), m + 1)
     inputs = []
     for j in range(m):
@@ -212,14 +212,14 @@ def _deviation(
     if rows > m + 1:  # the further variables go back into the remainder
         radius = (value.radius + np.abs(value.line[m + 1 :]).sum(axis=0)) * (1 + rows * ULPS)
         value = _band(value.line[: m + 1], radius, value.range)
-    known = value.range.where((slopes == 0).all(axis=0), Interval(zero.lo - np.inf, zero.hi + np.inf))
+    known = value.range.where((slopes == 0).all(axis=0), Interval(np.array(-np.inf), np.array(np.inf)))
     return Deviation(_combine([np.array(1.0), *-slopes], [value, *inputs], zero, known), guard.doubt, guard.pole)
 
 
 @np.errstate(all="ignore")
 def deviation(function: Function, boxes: Interval, slopes: Array, pointwise: Pointwise = with_arb) -> Deviation:
     """f(x) − slopes·x for a function of one output. `boxes` and `slopes` are variables × boxes."""
-    groups, count = _groups(function), boxes.lo.shape[1]
+    groups, count = _groups(function), boxes.shape[1]
     further = sum(len(function.nodes[group[0]].args) for group in groups if len(group) > 1)
     size = 1 + 2**24 // (len(function.nodes) * min(further, _FURTHER)) if further else count  # bounds the memory
     if count <= size:

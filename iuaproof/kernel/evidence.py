@@ -69,7 +69,7 @@ class Tile:
     entry: Cut | Cell
     number: int  # of cells that come before it
     children: list["Tile"] = field(default_factory=list)
-    range: Side = (Q(0), Q(0))  # of f on the widened box, if the evidence is true
+    range: Side = field(init=False)  # of f on the widened box, if the evidence is true
 
     def enclosing(self, region: Box) -> "Tile":
         """The smallest tile that holds a region of this one."""
@@ -171,7 +171,7 @@ def refine(boxes: Interval, refinement: str) -> tuple[Interval, Array]:
 
     The text has one character for each box, then one for each half that those made, and so on.
     """
-    m, count = boxes.lo.shape
+    m, count = boxes.shape
     require(bool(np.isfinite(boxes.lo).all() and np.isfinite(boxes.hi).all()), "the domain is too large")
     require(len(refinement) * m <= limits.SUB_CELLS, "the refinement has too many pieces")
     codes = np.frombuffer(refinement.encode("utf-32-le", "replace"), np.int32)

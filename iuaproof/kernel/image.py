@@ -88,7 +88,7 @@ def between_ends(node: Node, z: Interval, left: Interval, right: Interval) -> In
             y = Interval(right.lo, left.hi)
         case "even":
             y = left.hull(right)
-            y = y.where((z.lo > 0) | (z.hi < 0), y.hull(z.constant(function.floor or 0)))
+            y = y.where((z.lo > 0) | (z.hi < 0), y.hull(z.constant(0)))  # the floor comes below
         case "sin" | "cos":
             y, peak = left.hull(right), 0.25 if function.shape == "sin" else 0.0
             y = y.hull(z.constant(1)).where(passes(z, peak), y)
@@ -148,7 +148,7 @@ def natural(node: Node, args: list[Interval], like: Interval, pointwise: Pointwi
         case "max":
             return Interval(np.maximum(args[0].lo, args[1].lo), np.maximum(args[0].hi, args[1].hi))
         case "table":
-            values = table_residue(node, args[0].in_doubles(), np.zeros(like.lo.shape))
+            values = table_residue(node, args[0].in_doubles(), np.zeros(like.shape))
             if not like.is_exact:
                 return values
             entries = node.numbers[len(node.numbers) // 2 :]  # so that a table that touches 0 has a square root
@@ -159,7 +159,7 @@ def natural(node: Node, args: list[Interval], like: Interval, pointwise: Pointwi
 @np.errstate(all="ignore")
 def image(function: Function, boxes: Interval, pointwise: Pointwise = with_arb) -> Image:
     """Every output on each box. `boxes` is variables × boxes, and `values` is outputs × boxes."""
-    count = boxes.lo.shape[1]
+    count = boxes.shape[1]
     guard, like = Guard(count), point(np.zeros(count, boxes.lo.dtype))
     values: list[Interval] = []
     for index, node in enumerate(function.nodes):

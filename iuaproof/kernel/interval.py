@@ -60,6 +60,10 @@ class Interval:
         return Interval(lo, hi)
 
     @property
+    def shape(self) -> tuple[int, ...]:
+        return self.lo.shape
+
+    @property
     def is_exact(self) -> bool:
         return bool(self.lo.dtype == object)
 
@@ -77,7 +81,7 @@ class Interval:
         """[lo, hi] in this interval's shape and kind of number."""
         ends = Q(lo), Q(lo if hi is None else hi)
         values = ends if self.is_exact else (below(ends[0]), above(ends[1]))
-        return Interval(*(np.full(self.lo.shape, value, self.lo.dtype) for value in values))
+        return Interval(*(np.full(self.shape, value, self.lo.dtype) for value in values))
 
     def __getitem__(self, index: Any) -> "Interval":
         return Interval(self.lo[index], self.hi[index])
@@ -101,8 +105,7 @@ class Interval:
         return Interval.outward(products.min(axis=0), products.max(axis=0))
 
     def __abs__(self) -> "Interval":
-        zero = self.constant(0).lo
-        return Interval(np.maximum(np.maximum(self.lo, -self.hi), zero), np.maximum(-self.lo, self.hi))
+        return Interval(np.maximum(self.lo, -self.hi), np.maximum(-self.lo, self.hi)).at_least(0)
 
     def __pow__(self, n: int) -> "Interval":
         if n < 0:

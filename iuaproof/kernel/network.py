@@ -85,7 +85,7 @@ class Network:
 
         Rounding moves both ends outward, or with `inward` both inward: that is what shows a violation.
         """
-        ends, width = np.empty((2 * self.size, boxes.lo.shape[1])), self.inputs
+        ends, width = np.empty((2 * self.size, boxes.shape[1])), self.inputs
         ends[0 : 2 * width : 2], ends[1 : 2 * width : 2] = boxes.lo, boxes.hi
         # Per value: its largest magnitude on any box, and a floor for underflow and a library's absolute error.
         size, floor = np.zeros(self.size), np.full(self.size, TINY)

@@ -50,7 +50,7 @@ def nearest(q: Q) -> float:
 def below(q: Q) -> float:
     """The largest double that is at most q."""
     x = nearest(q)
-    too_large = x > 0 if math.isinf(x) else exact(x) > q
+    too_large = x == math.inf if math.isinf(x) else exact(x) > q
     return math.nextafter(x, -math.inf) if too_large else x
 
 

@@ -42,7 +42,7 @@ class Squash:
         """The activation as a runtime may compute it, on a row of intervals."""
         found = image(self.activation.function, point(np.concatenate([z.lo, z.hi])[None]))
         require(bool((found.doubt == DEFINED).all()), "the activation cannot be evaluated")
-        return self._noisy(Interval(found.values.lo[0, : len(z.lo)], found.values.hi[0, len(z.lo) :]))
+        return self._noisy(Interval(found.values.lo[0, : z.shape[0]], found.values.hi[0, z.shape[0] :]))
 
     def at(self, z: Interval) -> Interval:
         return self.t(z) if self.activation.right else gadgets.squash(self.t, z, self.height)

@@ -27,7 +27,7 @@ from operators import mutants
 TESTS = Path(__file__).resolve().parents[1]
 KERNEL = TESTS.parent / "iuaproof" / "kernel"
 OPTIONS = ["-q", "-x", "-p", "no:cacheprovider", "-p", "no:xdist", "-p", "no:hypothesispytest", "--assert=plain"]
-TESTED_IN = {"elementary": "enclosure", "image": "enclosure", "function": "formula", "squash": "activation"}
+TESTED_IN = {"elementary": "enclosure", "image": "enclosure", "function": "formula"}
 TESTED_IN |= dict.fromkeys(("terms", "spans", "lemma", "gadgets"), "lemmas") | {"certificate": "rules"}
 SECONDS = 3  # of tests for one mutant
 AT_IMPORT = ("lemmas/", "spans.py")  # their functions run when the library is made
@@ -166,7 +166,9 @@ def main(results_path, *files):
     for mutant in (m for m in chosen if not m.function or m.name.startswith(AT_IMPORT)):
         record(mutant, fails(lambda: reimported(mutant)))  # noqa: B023
     if inside:
-        pytest.main([*OPTIONS, str(TESTS / "kernel")], plugins=[InPlace(inside, record)])
+        code = pytest.main([*OPTIONS, str(TESTS / "kernel")], plugins=[InPlace(inside, record)])
+        if code != pytest.ExitCode.OK:
+            raise SystemExit(code)
     survivors = [mutant for mutant in every if not results.get(mutant.name)]
     for mutant in survivors:
         print(f"line {mutant.old.lineno}: {mutant.name}")
