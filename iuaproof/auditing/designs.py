@@ -345,7 +345,7 @@ class Shallow(GridDesign):
         shape, slices = shape_of(self.goal.box, self.layout(choice)[0]), self.slices(choice)[1]
         if self.countable(choice):
             return min(slices * self.largest(choice) * 2 // 3, self.bound(choice) * shape[-1]), "about"
-        return math.prod(shape) * slices // (grid.VERTICES_PER_BOX * max(self._base[2], 1)), "about"
+        return int(grid.predicted_boxes(math.prod(shape))) * slices // max(self._base[2], 1), "about"
 
 
 class Compact(Design):

@@ -277,11 +277,11 @@ def errata() -> list[Erratum]:
     )
     return [
         Erratum(
-            "cover", "§4.1", "The grid's boxes need not cover C.", _uncovered,
+            "cover", "§4.1", "A strip of C may lie in no grid box.", _uncovered,
             "Tile C exactly, or let the grid overhang it, with each vertex valued at the nearest point of C.",
         ),
         Erratum(
-            "neighbourhood", "B.9", "The neighbourhood ν(B) leaves C when B touches its boundary.", _neighbourhood,
+            "neighbourhood", "B.9", "For a box at the edge of C, part of ν(B) is outside C.", _neighbourhood,
             "Speak only of grid vertices within one spacing of a point of B.", [grid.WINDOW_LOW, grid.WINDOW_HIGH],
         ),
         Erratum(
@@ -289,7 +289,7 @@ def errata() -> list[Erratum]:
             "Round B outward, and allow boxes of zero width. Only existence within ε is needed.", [grid.ADMITTED],
         ),
         Erratum(
-            "strict", "B.1, B.2", "Lemma B.1 gives ≥, and membership of a slice needs >.", _strictness,
+            "strict", "B.1, B.2", "A slice admits a box on a strict inequality, and B.1's is weak.", _strictness,
             "State B.1 strictly, which the choice of ε in B.3 supports.", [strict],
         ),
         Erratum(
@@ -297,12 +297,12 @@ def errata() -> list[Erratum]:
             _five_terms, "Sum the slices by induction.", [summation.SUM_BASE, summation.SUM_STEP, grid.THEOREM],
         ),
         Erratum(
-            "occurrence", "Definition 2.3(2)", "If x occurs twice in t′, its interval transformer is not exact.",
-            _two_occurrences, "Require a monotone t and one occurrence of x, as in Proposition 2.4.", [step.SQUASH],
+            "occurrence", "Definition 2.3(2)", "Intervals overestimate a t′ that reads its argument twice.",
+            _two_occurrences, "Let t′ read x once, through a monotone t, as in Proposition 2.4.", [step.SQUASH],
         ),
         Erratum(
             "example", "Definition 2.3(2)",
-            "The example t(2t(x) − t(x+10)) satisfies Eq. (1) for none of the seven activations.", _example,
+            "With each of the seven activations, t(2t(x) − t(x+10)) breaks Eq. (1).", _example,
             "Use the t′ of Proposition 2.4 as the example.",
         ),
         Erratum(
@@ -323,7 +323,7 @@ def errata() -> list[Erratum]:
             "Use monotone steps, exact rationals, and one to three literals.", [three],
         ),
         Erratum(
-            "zonotope", "§8", "Zonotope transformers in use are not always tighter than intervals.", _zonotope,
+            "zonotope", "§8", "A practical zonotope analysis can be far looser than intervals.", _zonotope,
             "Claim the result for analyses that are intersected with intervals.",
         ),
         Erratum(

@@ -9,6 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ..kernel import limits
+from ..kernel.errors import Undecided
 from ..kernel.evidence import Evidence, Tiling, as_interval
 from ..kernel.interval import Array, Interval, doubles
 from ..kernel.numbers import HALF, ONE, Q, exact, nearest
@@ -21,7 +22,12 @@ from ..search.floats import values
 from . import parameters
 from .parameters import OverLimit, Setting
 
-VERTICES_PER_BOX = 30  # measured on smooth functions: about one maximal box for this many vertices
+_SWEEPS = 4_000  # vertices visited for each unit allowed, at about a nanosecond each
+
+
+def predicted_boxes(vertices: int) -> float:
+    """About how many maximal boxes a grid has; fitted to smooth functions of two variables."""
+    return float(min(vertices, 10**200) ** 1.25 / 50)
 
 
 def evidence_for(goal: Goal, spacing: tuple[Q, ...], omega: Q, cells: int = 100_000) -> Evidence:
@@ -217,12 +223,19 @@ def shallow(goal: Goal, setting: Setting) -> Grid:
         shape = shape_of(goal.box, spacing)
         vertices = min(math.prod(shape), 10**300)
         if vertices / 100 > most or vertices > limits.GRID_VERTICES or len(shape) > 32:
-            raise refuse(max(vertices / VERTICES_PER_BOX, most * vertices / limits.GRID_VERTICES))
+            raise refuse(max(predicted_boxes(vertices), most * vertices / limits.GRID_VERTICES))
 
     if m > 12:
         raise refuse(4.0 ** min(m, 400))
     try:
         step, tiling, slices = shallow_parameters(goal, setting, check_size)
+        shape = shape_of(goal.box, step.spacing)
+        if (sweeps := slices * math.prod(shape) * (shape[0] if m > 1 else 1)) > _SWEEPS * max(most, 10**6):
+            raise Undecided(
+                f"the shallow network would have about {predicted_boxes(math.prod(shape)) * setting.step_cost:.2g} "
+                "neurons, and its grid is too fine to search for the maximal boxes. Try --construction compact, or a δ "
+                f"of about {nearest(goal.delta) * 1.1 * (sweeps / _SWEEPS / max(most, 10**6)) ** (1 / (m + 2)):.2g}"
+            )
         step = with_boxes(step, tiling, slices, most)
     except TooLarge as error:
         raise refuse(max(error.estimate, most)) from error

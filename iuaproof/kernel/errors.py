@@ -8,19 +8,19 @@ class Failure(Exception):
 
 
 class Rejected(Failure):
-    """The certificate is malformed or does not prove its claim."""
+    """The certificate is no proof of its claim."""
 
     verdict = "rejected"
 
 
 class Invalid(Failure, ValueError):
-    """Bad input, such as a formula that does not parse or a function undefined on its domain."""
+    """Bad input, such as a formula that does not parse or that has a pole."""
 
     verdict = "invalid"
 
 
 class Undecided(Failure):
-    """A limit was reached, or a solver did not know."""
+    """The work is too large, or too hard for a solver."""
 
     verdict = "undecided"
 
