@@ -197,10 +197,17 @@ def test_a_failed_run_or_a_full_disk_keeps_the_old_certificate(cli, tmp_path, mo
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
 
 
+def listen():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a background job would pass on that it ignores Ctrl-C
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")
 @pytest.mark.parametrize("jobs", ["1", "2"])
 def test_ctrl_c_leaves_no_file(tmp_path, jobs):
     args = ["certify", "sin(x*y)", "--domain", "x=0:2,y=0:2", "--delta", "0.0006", "-o", "c.json", "--jobs", jobs]
-    with subprocess.Popen([*PROGRAM, *args], cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        [*PROGRAM, *args], cwd=tmp_path, stderr=subprocess.PIPE, text=True, preexec_fn=listen
+    ) as process:
         time.sleep(3)
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.communicate(timeout=60)[1]

@@ -42,9 +42,15 @@ def cases():
     yield "activation", edited("sine-relu", {"activation": "tanh((sum(sin(x+i), i=1..9))^16)"})
 
 
+def listen():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a background job would pass on that it ignores Ctrl-C
+
+
 def interrupted(after, *options):
     args = ["certify", "sin(x*y)", "--domain", "x=0:2,y=0:2", "--delta", "0.0008", *options]
-    with subprocess.Popen([sys.executable, "-m", "iuaproof", *args], stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        [sys.executable, "-m", "iuaproof", *args], stderr=subprocess.DEVNULL, preexec_fn=listen
+    ) as process:
         time.sleep(after)
         process.send_signal(signal.SIGINT)
         start = time.perf_counter()
