@@ -317,7 +317,7 @@ def test_the_command(tmp_path, capsys, monkeypatch):
     assert run(["report", "bad.json", "-o", "bad.md"]) == 1
     assert re.search("rejected.*not proved.*not complete JSON", Path("bad.md").read_text("utf-8"))
 
-    example().save("certificate.md")
+    Path("certificate.md").write_bytes(Path("good.json").read_bytes())
     Path("taken-figures").touch()
     for source, out, cause in [
         ("good.json", "proof.docx", "cannot tell the format"),
@@ -332,7 +332,7 @@ def test_the_command(tmp_path, capsys, monkeypatch):
 
 
 def test_pdf_names_its_extra(tmp_path, monkeypatch):
-    monkeypatch.setattr("iuaproof.api.report.find_spec", lambda name: None)
+    monkeypatch.setattr("iuaproof.api.layout.find_spec", lambda name: None)
     with pytest.raises(iuaproof.Invalid, match=r"iuaproof\[pdf\]"):
         iuaproof.report(example(), tmp_path / "proof.pdf")
 

@@ -7,7 +7,6 @@ import sys
 import traceback
 import warnings
 from importlib import import_module
-from importlib.util import find_spec
 
 import click
 
@@ -33,10 +32,10 @@ class _Commands(click.Group):
     """Each command is `command` in the module of its name."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for name in COMMANDS if find_spec(f".{name}", __name__)]
+        return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f".{cmd_name}", __name__).command if cmd_name in self.list_commands(ctx) else None
+        return import_module(f".{cmd_name}", __name__).command if cmd_name in COMMANDS else None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -111,11 +111,11 @@ def plot():
 
     figure = Figure(figsize=(8, 3.4), layout="constrained")
     for axes, name, problem in zip(figure.subplots(1, 2, sharey=True), ("sine", "wave"), (SINE, WAVE), strict=True):
-        for construction, marker in (("paper", "s"), ("shallow", "^"), ("compact", "o")):
+        for construction, style in (("paper", "C0s-"), ("shallow", "C1^-"), ("compact", "C2o-")):
             options = {"construction": construction, "activation": "relu", "confirm": False, "max_neurons": 300_000}
             runs = {d: api.certify(*problem, d, **options) for d in (0.8, 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005)}
             points = [(delta, result.neurons) for delta, result in runs.items() if result]
-            axes.loglog(*zip(*points, strict=True), marker=marker, label=construction)
+            axes.loglog([d for d, _ in points], [n for _, n in points], style, label=construction)
         axes.set(title=name, xlabel="δ")
         axes.invert_xaxis()
         axes.grid(alpha=0.3)
