@@ -10,7 +10,7 @@ from ..kernel.boxes import Cover, all_families, innermost, outermost
 from ..kernel.evidence import LEAF, batches, halve
 from ..kernel.function import Function
 from ..kernel.image import image
-from ..kernel.interval import Array, Interval
+from ..kernel.interval import Array, Interval, columns
 from ..kernel.network import Network
 from ..kernel.numbers import Box, Q, nearest
 from ..search.bracket import used_axes

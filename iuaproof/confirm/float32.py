@@ -5,7 +5,7 @@ import numpy as np
 from ..kernel import tasks
 from ..kernel.errors import Undecided
 from ..kernel.function import Function
-from ..kernel.interval import Array, Interval, doubles
+from ..kernel.interval import Array, Interval, columns, doubles
 from ..kernel.network import Network, rigorously
 from ..kernel.numbers import nearest
 from ..kernel.squash import RUNTIME_ERROR
@@ -62,4 +62,4 @@ def float32_bounds(network: Network, boxes: Interval) -> Interval:
     """Holds every output on each box (inputs × boxes, in doubles), evaluated exactly or in float32."""
     size = max(1, _BATCH // network.size)
     found = [_propagate(network, boxes[:, i : i + size]) for i in range(0, max(boxes.lo.shape[1], 1), size)]
-    return Interval(np.hstack([x.lo for x in found]), np.hstack([x.hi for x in found]))
+    return columns(found)
