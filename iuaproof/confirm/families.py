@@ -28,10 +28,6 @@ class Swept:
     suspects: Interval  # variables × boxes: members of the worst families left over
 
 
-def columns(parts: list[Interval]) -> Interval:
-    return Interval(np.hstack([x.lo for x in parts]), np.hstack([x.hi for x in parts]))
-
-
 def _at_most(function: Function, boxes: Interval, sign: int) -> Array:
     """An upper bound on sign·f."""
     parts = (image(function, boxes[:, run], quickly) for run in batches(function, boxes.lo.shape[1]))
