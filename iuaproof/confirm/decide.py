@@ -10,7 +10,7 @@ from ..kernel.boxes import Cover, Witness, check_cover, check_witness
 from ..kernel.errors import Rejected
 from ..kernel.evidence import as_interval, halve
 from ..kernel.function import Function
-from ..kernel.interval import Array, Interval, point
+from ..kernel.interval import Array, Interval, columns, point
 from ..kernel.network import Network
 from ..kernel.numbers import Box, Q, nearest
 from ..kernel.rule import Goal
@@ -18,7 +18,7 @@ from ..search.defined import single_outputs
 from ..search.extent import extent
 from ..search.floats import network_bounds
 from .approximation import inside
-from .families import LOWER, UPPER, columns, sweep
+from .families import LOWER, UPPER, sweep
 from .worst import cost, ranges, worst_boxes
 
 
