@@ -19,7 +19,7 @@ from ..search.bracket import used_axes
 from . import extremes
 from .compact import compact, units_of
 from .compose import Built, Composer, Proof
-from .grid import paper, shallow
+from .grid import grid_units, paper, shallow
 from .parameters import OverLimit, Setting
 from .split import Piece, Use
 
@@ -31,7 +31,7 @@ _DIRECT: dict[str, Callable[[Goal, Setting], Grid | Tree]] = {"paper": paper, "s
 def _outputs(whole: Piece, function: Function) -> list[Use]:
     """Each output as a function of the variables that it uses."""
     graph = Graph()
-    return [whole.part(graph, i) for i in graph.splice(function, [graph.variable(j) for j in range(len(whole.box))])]
+    return [whole.part(graph, i) for i in graph.include(function)]
 
 
 def spread(function: Function, box: Box) -> Q:
@@ -41,10 +41,7 @@ def spread(function: Function, box: Box) -> Q:
 
 def _direct(piece: Piece, delta: Q, setting: Setting, construction: str) -> Built:
     step = _DIRECT[construction](piece.goal(delta), setting)
-    if isinstance(step, Tree):
-        return Built(step, piece.goal(delta), units_of(step))
-    edges = {(axis, end) for box in step.boxes for axis, (a, b) in enumerate(box) for end in (a, b + 1)}
-    return Built(step, piece.goal(delta), len(edges) + len(step.boxes) + len(step.slices))
+    return Built(step, piece.goal(delta), units_of(step) if isinstance(step, Tree) else grid_units(step))
 
 
 def _single(piece: Piece, delta: Q, composer: Composer, construction: str, small: int) -> Built:

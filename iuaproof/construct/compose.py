@@ -80,7 +80,7 @@ def _clamped(text: str, box: Box, parts: list[tuple[Piece, Built | None]]) -> tu
             clamp.format(x=x, lo=bounds[i][0], hi=bounds[i][1]) if i in bounds else x for i, x in enumerate(variables)
         )
         graph = Graph()
-        inputs = graph.splice(parse("; ".join(held), variables), [graph.variable(j) for j in range(len(box))])
+        inputs = graph.include(parse("; ".join(held), variables))
         clamped = graph.function(variables, graph.splice(function, inputs))
         if image(clamped, domain).doubt[0] == DEFINED:
             break

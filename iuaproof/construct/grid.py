@@ -118,6 +118,12 @@ def with_boxes(step: Grid, tiling: Tiling, slices: int, most: int) -> Grid:
     return replace(step, boxes=boxes, slices=listed)
 
 
+def grid_units(step: Grid) -> int:
+    """The network's step units: one for each edge that a box uses, each box and each slice."""
+    edges = {(axis, end) for box in step.boxes for axis, (a, b) in enumerate(box) for end in (a, b + 1)}
+    return len(edges) + len(step.boxes) + len(step.slices)
+
+
 def grid_boxes(goal: Goal, spacing: tuple[Q, ...]) -> int:
     """|𝒢|: the number of boxes of the grid, flat ones included."""
     return math.prod(n * (n + 1) // 2 for n in shape_of(goal.box, spacing))
@@ -239,8 +245,7 @@ def shallow(goal: Goal, setting: Setting) -> Grid:
         step = with_boxes(step, tiling, slices, most)
     except TooLarge as error:
         raise refuse(max(error.estimate, most)) from error
-    edges = {(axis, end) for box in step.boxes for axis, (a, b) in enumerate(box) for end in (a, b + 1)}
-    if (units := len(edges) + len(step.boxes) + slices) > most:
+    if (units := grid_units(step)) > most:
         raise refuse(units)
     largest = max(map(len, step.slices), default=1)
     theta = min(step.switch.theta, parameters.power_below(Q(1, 4 * max(largest, 1))))

@@ -101,7 +101,7 @@ class Cutter:
 
     def __init__(self, piece: Piece) -> None:
         self.piece, self.graph = piece, Graph()
-        (self.root,) = self.graph.splice(piece.function, [self.graph.variable(j) for j in range(len(piece.box))])
+        (self.root,) = self.graph.include(piece.function)
         self.under: dict[int, frozenset[int]] = {}
         for i in below(self.graph.nodes, [self.root]):
             node = self.graph.nodes[i]

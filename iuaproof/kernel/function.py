@@ -52,8 +52,7 @@ class Function:
         if len(self.variables) != len(other.variables):
             return False
         graph = Graph()
-        inputs = [graph.variable(j) for j in range(len(self.variables))]
-        return graph.splice(self, inputs) == graph.splice(other, inputs)
+        return graph.include(self) == graph.include(other)
 
 
 def _short(q: Q) -> Q:
@@ -153,6 +152,10 @@ class Graph:
             is_input = node.op == "var"
             new.append(inputs[int(node.numbers[0].p)] if is_input else self.copy(node, [new[i] for i in node.args]))
         return [new[i] for i in function.outputs]
+
+    def include(self, function: Function) -> list[int]:
+        """The outputs of `function`, with its variables as this graph's."""
+        return self.splice(function, [self.variable(j) for j in range(len(function.variables))])
 
     def function(self, variables: Sequence[str], outputs: Sequence[int]) -> Function:
         """The nodes that the outputs depend on."""

@@ -17,7 +17,7 @@ _FRONT = 256  # pieces followed at a time
 
 def single_outputs(function: Function) -> list[Function]:
     graph = Graph()
-    outputs = graph.splice(function, [graph.variable(j) for j in range(len(function.variables))])
+    outputs = graph.include(function)
     return [graph.function(function.variables, [output]) for output in outputs]
 
 
@@ -77,8 +77,7 @@ def _witness(function: Function, index: int, piece: Interval, domain: Interval, 
     node, points = function.nodes[index], _points(piece, domain)
     needs = domain_of(node)
     graph = Graph()
-    inputs = [graph.variable(j) for j in range(len(function.variables))]
-    (argument,) = graph.splice(Function(function.variables, function.nodes[:index], node.args), inputs)
+    (argument,) = graph.include(Function(function.variables, function.nodes[:index], node.args))
     argument = graph.node("cos", [argument]) if needs == "cos(z) ≠ 0" else argument
     found = image(graph.function(function.variables, [argument]), point(points))
     z = found.values[0]

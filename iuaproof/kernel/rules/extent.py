@@ -89,7 +89,7 @@ class Extent(Step, frozen=True, tag="extent"):
             raise Rejected("the rule 'extent' needs a claim of the kind 'range'")
         goal, graph = claim.goal(), Graph()
         box = goal.box
-        outputs = graph.splice(goal.graph, [graph.variable(j) for j in range(len(box))])
+        outputs = graph.include(goal.graph)
         require(len(outputs) == len(claim.bounds) == len(self.outputs), "each output needs its bounds and its evidence")
         spills, gaps = [], []
         for number, (output, (a, b), evidence) in enumerate(zip(outputs, claim.bounds, self.outputs, strict=True)):

@@ -83,7 +83,7 @@ class Robust(Claim, frozen=True, tag="robust"):
     def leads(self, labels: Iterable[int]) -> Function:
         """For each of these classes, f_i − max of the other outputs: it is positive where f decides for the class."""
         function, graph = self.goal().graph, Graph()
-        f = graph.splice(function, [graph.variable(j) for j in range(len(self.domain))])
+        f = graph.include(function)
         f = [graph.constant(HALF), *f] if len(f) == 1 else f
         require(len(f) == len(self.classes), f"the function has {len(f)} classes, and the claim {len(self.classes)}")
 
