@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any, NoReturn, TypeAlias
 
-from .activation import to_sympy
 from .numbers import Q
 
 Operand: TypeAlias = "Term | Q | int"
@@ -181,6 +180,12 @@ def in_z3(t: Term) -> Any:
     operators = {"and": z3.And, "or": z3.Or, "=>": z3.Implies, "=": operator.eq, "abs": z3.Abs}
     operators |= {"min": lambda a, b: z3.If(a <= b, a, b), "max": lambda a, b: z3.If(a <= b, b, a)}
     return fold(t, leaf, operators)
+
+
+def to_sympy(q: Q) -> Any:
+    import sympy
+
+    return sympy.Rational(int(q.p), int(q.q))
 
 
 def in_sympy(t: Term, values: Mapping[str, Q]) -> Any:
