@@ -8,9 +8,9 @@ import numpy as np
 from flint import arb, ctx
 
 from .interval import Array, Interval, doubles
-from .numbers import Q, exact
+from .numbers import Q, Side, exact
 
-# A formula in z over a library L that has exp, log, sin, …: Arb here, sympy for activations.
+# A formula in z over a library L that has exp, log, sin, …: Arb here, and z3's symbols for activations.
 Branch: TypeAlias = Callable[[Any, Any], Any]
 Domain: TypeAlias = Literal["all", "z ≥ 0", "z > 0", "z ≠ 0", "-1 ≤ z ≤ 1", "cos(z) ≠ 0"]
 
@@ -26,6 +26,14 @@ class Elementary:
     domain: Domain = "all"
     floor: int | None = None
     ceiling: int | None = None
+
+    def at(self, z: arb) -> arb:
+        """Encloses the function on a ball. A ball around 0 takes both branches."""
+        if self.negative is None or z >= 0:
+            value: arb = self.value(z, arb)
+            return value
+        below: arb = self.negative(z, arb)
+        return below if z < 0 else below.union(self.value(z, arb))
 
 
 def _arcsine_curvature(z: Interval, _: Interval) -> Interval:
@@ -119,9 +127,8 @@ Pointwise: TypeAlias = Callable[[Elementary, Array], Interval]
 def with_arb(function: Elementary, z: Array) -> Interval:
     """Rigorous values at doubles or rationals. A value that Arb finds exactly stays exact for rationals."""
     distinct, index = np.unique(z, return_inverse=True)
-    value, negative = function.value, function.negative or function.value
     with ctx.workprec(96):
-        balls = [(negative if x < 0 else value)(arb(x), arb) for x in distinct.tolist()]
+        balls = [function.at(arb(x)) for x in distinct.tolist()]
         lower = np.array([float(ball.lower()) for ball in balls])
         upper = np.array([float(ball.upper()) for ball in balls])
     values = Interval.outward(lower, upper)
@@ -131,6 +138,19 @@ def with_arb(function: Elementary, z: Array) -> Interval:
             if ball == arb(lower[i]):
                 values.lo[i] = values.hi[i] = exact(lower[i])
     return values[index.reshape(z.shape)]
+
+
+def ends_of(ball: arb, bits: int) -> Side | None:
+    """A ball's ends, rounded outward to multiples of 2^−bits. None unless it lies within ±2^bits."""
+    if not abs(ball) < 2**bits:
+        return None
+
+    def rounded_down(end: arb) -> Q:
+        mantissa, exponent = map(int, end.man_exp())
+        shift = exponent + bits
+        return Q(mantissa << shift if shift >= 0 else mantissa >> -shift, 2**bits)
+
+    return rounded_down(ball.lower()), -rounded_down((-ball).lower())
 
 
 def passes(z: Interval, phase: float) -> Array:

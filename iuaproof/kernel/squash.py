@@ -49,6 +49,8 @@ class Squash:
 
     def extremes(self) -> Side:
         """Bounds on all its values."""
-        left, right = self.activation.left, self.activation.right
-        values = self._noisy(Interval(exactly(left[0]), exactly((right or left)[1])))
-        return values.lo[0], (values if right else self.t(self.height - values)).hi[0]
+        floor, ceiling = self.activation.floor, self.activation.ceiling
+        values = self._noisy(Interval(exactly(floor), exactly(floor if ceiling is None else ceiling)))
+        if ceiling is None:  # t(−z) ≥ floor, so t(height − t(−z)) ≤ t(height − floor)
+            return values.lo[0], self.t(self.height - values).hi[0]
+        return values.lo[0], values.hi[0]

@@ -1,55 +1,82 @@
+import cProfile
 import itertools
-import math
+import random
+import re
 import sys
-import time
 
+import mpmath
 import numpy as np
 import pytest
-import sympy
+from flint import arb
 from support import ACTIVATIONS, activation_function
 
-from iuaproof.kernel import limits
-from iuaproof.kernel.activation import _non_negative, squashable
+from iuaproof.kernel import activation as activations
+from iuaproof.kernel import calculus, limits
+from iuaproof.kernel.activation import squashable
 from iuaproof.kernel.activation import activation_function as read
+from iuaproof.kernel.asymptotes import Guess
+from iuaproof.kernel.elementary import ELEMENTARY, ends_of
 from iuaproof.kernel.errors import Invalid, Undecided
 from iuaproof.kernel.interval import point
-from iuaproof.kernel.numbers import Q
+from iuaproof.kernel.numbers import Q, exact
 from iuaproof.kernel.squash import Squash, exactly
 
 
 @pytest.mark.parametrize(
-    ("name", "left", "right"),
+    ("name", "floor", "ceiling"),
     [
         ("sigmoid", 0, 1), ("tanh", -1, 1), ("softsign", -1, 1), ("relu", 0, None), ("elu", -1, None),
         ("softplus", 0, None), ("smoothrelu", 0, None), ("smoothrelu:1/2", 0, None), ("erf(x)", -1, 1),
         ("min(max(x,-1),6)", -1, 6), ("x/(1+abs(x))", -1, 1), ("relu(2*x+1)-relu(2*x-2)", 0, 3),
-        ("2*relu(x)^2-3", -3, None),
+        ("2*relu(x)^2-3", -3, None), ("2/pi*atan(x)", -1, 1), ("x/sqrt(1+x^2)", -1, 1), ("3/(1+exp(-2*x))-1", -1, 2),
+        ("exp(x)/(1+exp(x))", 0, 1), ("(abs(x+1)-abs(x-1))/2", -1, 1), ("exp(-exp(-x))", 0, 1), ("exp(x)", 0, None),
+        ("log(1+relu(x))", 0, None), ("log(1+relu(x))/(1+log(1+relu(x)))", 0, 1), ("sqrt(relu(x))", 0, None),
+        ("sum(tanh(x+i),i=1..15)", -15, 15), ("sinh(x)/cosh(x)", -1, 1), ("sin(pi/2*min(max(x,-1),1))", -1, 1),
+        ("1.05*(max(0,x)+min(0,1.6*(exp(x)-1)))", Q(-42, 25), None), ("min(relu(x), 1/3) - 1/10", Q(-1, 10), Q(7, 30)),
+        ("min(relu(x), 1)^2", 0, 1), ("softplus(x)-softplus(x-1)", 0, None), ("relu(exp(x)-2)", 0, None),
     ],
 )  # fmt: skip
-def test_limits_are_found(name, left, right):
+def test_a_rational_floor_and_ceiling_are_exact(name, floor, ceiling):
     activation = squashable(name)
-    assert activation.left == (left, left)
-    assert activation.right == (None if right is None else (right, right))
+    assert (activation.floor, activation.ceiling) == (floor, ceiling)
 
 
-def test_irrational_limits_are_enclosed():
-    activation = squashable("atan(x)+pi")
-    for (lo, hi), value in ((activation.left, math.pi / 2), (activation.right, 3 * math.pi / 2)):
-        assert Q(1, 10**45) < hi - lo < Q(1, 10**38)
-        assert float(lo) == pytest.approx(value)
+def real(q):
+    return mpmath.mpf(int(q.p)) / int(q.q)
+
+
+@pytest.mark.parametrize(
+    ("name", "limits"),
+    [
+        ("atan(x)+pi", lambda: (mpmath.pi / 2, 3 * mpmath.pi / 2)),
+        ("tanh(x/sqrt(1+x^2))", lambda: (mpmath.tanh(-1), mpmath.tanh(1))),
+        ("min(relu(x), cos(1)) + atan(pi)", lambda: (mpmath.atan(mpmath.pi), mpmath.atan(mpmath.pi) + mpmath.cos(1))),
+        # To 17 digits the logarithm is 0, and the ceiling 1.
+        ("min(relu(x), 1)*(1 + 9*exp(200)*log(1+exp(-200)))", lambda: (0, 10 - 4.5 * mpmath.exp(-200))),
+    ],
+)
+def test_an_irrational_floor_and_ceiling_are_just_outside(name, limits):
+    activation = squashable(name)
+    with mpmath.workprec(1000):
+        left, right = limits()
+        assert 0 <= left - real(activation.floor) < 1e-40
+        assert 0 <= real(activation.ceiling) - right < 1e-40
 
 
 @pytest.mark.parametrize(
     ("name", "reason"),
     [
         ("x*sigmoid(x)", "non-decreasing"), ("sin(x)", "non-decreasing"), ("-tanh(x)", "non-decreasing"),
-        ("abs(x)", "non-decreasing between -oo and 0"),
-        ("relu(x)-2*relu(x-1)+2*relu(x-2)", "non-decreasing between 1 and 2"),
-        ("relu(x)-2*relu(x-1)", "non-decreasing between 1 and oo"), ("x", "no finite limit"),
-        ("max(x,x/100)", "no finite limit"), ("3", "is not above its limit"), ("tan(x)", "defined on the whole line"),
+        ("abs(x)", "non-decreasing"), ("relu(x)-2*relu(x-1)+2*relu(x-2)", "non-decreasing"),
+        ("relu(x)-2*relu(x-1)", "non-decreasing"), ("tanh(x) - x/2", "non-decreasing"), ("x", "finite limit"),
+        ("max(x,x/100)", "finite limit"), ("-log(1+relu(-x))", "finite limit"), ("3", "it is constant"),
+        ("relu(x)-relu(x)", "it is constant"), ("tan(x)", "defined on the whole line"),
         ("atan(1/x)", "defined on the whole line"), ("sqrt(x)", "defined on the whole line"),
-        ("relu(exp(x)-2)", "cannot tell where"), ("table(x,0,0,1,1)", "cannot use table"), ("x;x", "one formula"),
+        ("table(x,0,0,1,1)", "cannot use table"), ("asin(tanh(x))", "cannot use asin"), ("x;x", "one formula"),
         ("sum(tanh(x+i),i=1..20)", "at most 40"), ("smoothrelu:0", "must be positive"), ("sigmoid:2", "not expected"),
+        ("tanh(x) + relu(1e18*log(1+1e-17)-1)*relu(1-abs(1e9*(x-0.7)))", "non-decreasing"),
+        ("tanh(x)*(1-1e18*log(1+1e-17))", "non-decreasing"), ("tanh(x) - sqrt(relu(x))/1e18", "non-decreasing"),
+        ("tanh(x) - 1e-15*relu(x-1e15)", "non-decreasing"), ("tanh(x) + exp(-1e18*(x-1/3)^2)/1e6", "non-decreasing"),
     ],
 )  # fmt: skip
 def test_what_is_not_shown_squashable_is_refused(name, reason):
@@ -67,7 +94,7 @@ def test_squash_holds_its_values_and_the_stated_rounding(name, height):
         def noisy(y, sign):
             return y + sign * error * (height + np.abs(y))
 
-        return noisy(t(z), sign) if activation.right else noisy(t(height - noisy(t(-z), -sign)), sign)
+        return noisy(t(z), sign) if activation.ceiling is not None else noisy(t(height - noisy(t(-z), -sign)), sign)
 
     for float32, (lo, hi) in ((False, (pushed(0), pushed(0))), (True, (pushed(-1), pushed(1)))):
         squash = Squash(activation, float32, Q(height))
@@ -88,16 +115,6 @@ def test_the_size_of_an_activation_is_limited_at_its_boundary(monkeypatch):
         read("tanh(2*x)")
 
 
-def test_limits_that_cannot_be_told_apart_are_refused():
-    with pytest.raises(Invalid, match="is not above its limit"):
-        squashable("min(relu(x), 1)*exp(-91.7) + exp(-9)")
-
-
-def test_a_tiny_irrational_limit_is_enclosed_with_an_absolute_error():
-    lo, hi = squashable("relu(x) + exp(-200)").left
-    assert lo < -Q(1, 10**41) < Q(1, 10**41) < hi
-
-
 @pytest.mark.parametrize(
     ("within", "beyond", "reason"),
     [
@@ -114,45 +131,114 @@ def test_constants_and_exponents_are_short(within, beyond, reason):
         read(beyond)
 
 
-def test_only_operations_that_sympy_tracks_may_take_an_irrational_constant():
-    lo, hi = squashable("relu(x) + sqrt(pi) + atan(2)").left
-    assert float(lo) == float(hi) == pytest.approx(math.sqrt(math.pi) + math.atan(2))
-    with pytest.raises(Invalid, match="cannot take atan of an irrational constant"):
-        squashable("relu(x) + atan(pi)")
+def test_a_wrong_guess_is_not_believed(monkeypatch):
+    monkeypatch.setattr(activations, "guess", lambda t, side: Guess([side * Q(999, 1000), side * Q(2)], {1: [Q(5)]}))
+    activation = squashable.__wrapped__("tanh")
+    assert (activation.floor, activation.ceiling) == (-2, 2)
 
 
-@pytest.mark.parametrize(("left", "right"), [("1/1000", "1"), ("0", "999/1000")])
-def test_limits_that_the_values_pass_are_not_believed(left, right, monkeypatch):
-    monkeypatch.setattr(sympy, "limit", lambda _, x, at: sympy.Rational(left if at < 0 else right))
-    with pytest.raises(Invalid, match="its values contradict what sympy says"):
-        squashable.__wrapped__("min(relu(x), 1)")
+def test_no_answer_from_z3_is_undecided(monkeypatch):
+    def unknown(_):
+        raise Undecided("z3 answered unknown")
+
+    monkeypatch.setattr(calculus, "satisfiable", unknown)
+    with pytest.raises(Undecided, match="z3 did not decide the activation 'tanh'"):
+        squashable.__wrapped__("tanh")
 
 
-def test_limits_that_no_double_holds_agree_with_the_values():
-    activation = squashable("min(relu(x), 1/3) - 1/10")
-    assert (activation.left[0], activation.right[1]) == (Q(-1, 10), Q(7, 30))
+def test_a_profiler_is_left_alone():
+    with cProfile.Profile():
+        before = sys.getprofile()
+        assert squashable.__wrapped__("atan(x/3)").ceiling > 1
+        assert sys.getprofile() is before
 
 
-def test_sympy_has_a_deadline_for_formulas_only(monkeypatch):
-    clock, before = itertools.count(step=limits.ACTIVATION_SECONDS + 1), sys.getprofile()
-    monkeypatch.setattr(time, "process_time", lambda: next(clock))
-    with pytest.raises(Undecided, match="did not decide the activation within"):
-        squashable.__wrapped__("relu(x)")
-    assert squashable.__wrapped__("relu").left == (0, 0)
-    monkeypatch.undo()
-    assert squashable.__wrapped__("relu(x)").left == (0, 0)
-    assert sys.getprofile() is before
+def test_the_ends_of_a_ball_are_rounded_outward():
+    assert ends_of(arb(1) / 3, 4) == (Q(5, 16), Q(6, 16))
+    assert ends_of(-arb(3), 4) == (-3, -3)
+    assert ends_of(arb(-(2**400)).exp() * -1, 4)[0] == Q(-1, 16)
+    assert ends_of(arb(16), 4) is ends_of(arb.nan(), 4) is None
 
 
-def test_a_branch_between_two_kinks_is_judged_between_them():
-    assert squashable("min(relu(x), 1)^2").right == (1, 1)
+def test_a_ball_around_a_kink_takes_both_branches():
+    assert ELEMENTARY["abs"].at(arb(-1, 2)).contains(arb(3))
+    assert ELEMENTARY["relu"].at(arb(-1, 2)).contains(arb(1))
 
 
-def test_the_slope_of_tanh_vanishes_far_out():
-    with pytest.raises(Invalid, match="not shown to be non-decreasing"):
-        squashable("tanh(x) - x/2")
+def precisely(formula):
+    """The formula in mpmath, with each number as written."""
+    names = {name: getattr(mpmath, name) for name in "exp log sqrt sin cos atan sinh cosh tanh erf pi".split()}  # noqa: SIM905
+    names |= {
+        "N": mpmath.mpf,
+        "relu": lambda z: max(z, 0),
+        "sigmoid": lambda z: 1 / (1 + mpmath.exp(-z)),
+        "softplus": lambda z: max(z, 0) + mpmath.log1p(mpmath.exp(-abs(z))),
+        "softsign": lambda z: z / (1 + abs(z)),
+        "elu": lambda z: z if z > 0 else mpmath.expm1(z),
+        "smoothrelu": lambda z: max(z, 0) - mpmath.log1p(max(z, 0)),
+    }
+    code = compile(re.sub(r"\d[\d.]*(e-?\d+)?", r"N('\g<0>')", formula).replace("^", "**"), "<formula>", "eval")
+    return lambda x: eval(code, names | {"x": x})
 
 
-def test_a_sign_is_judged_on_its_own_interval():
-    x, (a, b) = sympy.Symbol("x", real=True), map(sympy.Integer, (2, 3))
-    assert [_non_negative(z, x, a, b) for z in (x - 2, 3 - x, x - 3, 2 - x)] == [True, True, False, False]
+@pytest.mark.parametrize(
+    "formula",
+    [
+        *(f"{name}(x/2+1)" for name in calculus._DERIVATIVE),
+        *("sqrt(x+9)", "(x+9)^(-2/3)", "x^3*(x+9)^-2", "abs(x)", "relu(2*x)", "max(x,-x/2)", "pi*x"),
+    ],
+)
+def test_the_model_admits_the_true_value_and_derivative(formula):
+    """Were a constraint or a derivative false, z3 would exclude the truth. It must also exclude a wrong slope."""
+    t = precisely(formula)
+    for x in (-1.5, 0.25, 3.0, *[-5.0] * ("log" not in formula)):
+        model = calculus.Model(read(formula), {2: [exact(x / 2 + 1), Q(-1), Q(2)]})
+        value, slope = (model.number(exact(float(y))) for y in (t(mpmath.mpf(x)), mpmath.diff(t, x)))
+        And, Abs, near = model.z3.And, model.z3.Abs, model.number(Q(1, 10**9))
+        there = And(model.x == model.number(exact(x)), Abs(model.value - value) < near)
+        assert not model.shows(model.z3.Not(And(there, Abs(model.derivative - slope) < near)))
+
+
+# Each is nearly 0 by cancellation, and times the factor it is between 1 and 20 in size, or else exactly 0.
+CANCELLING = [
+    "1e18*log(1+1e-17)", "exp(200)*log(1+exp(-200))", "1e17*(exp(1e-17)-1)", "1e17*(sqrt(2)*sqrt(2)-2)",
+    "1e18*(sqrt(1+1e-17)-1)", "1e18*(1-cos(3e-9))", "1e16*(pi-3.141592653589793)", "1e17*(1-tanh(19))",
+    "1e18*(atan(1e17)-pi/2)", "1e17*(erf(6)-1)", "exp(90)*(softplus(90)-90)", "1e18*(log(6)-log(2)-log(3))",
+]  # fmt: skip
+RISING = ["tanh(A)", "sigmoid(A)", "atan(A)", "erf(A)", "softsign(A)", "max(0,min(1,A))", "relu(A)", "elu(A)"]
+RISING += ["softplus(A)", "smoothrelu(A)", "A/sqrt(1+A^2)", "1/(1+exp(-A))"]
+SPIKES = ["relu(1-abs(A))", "exp(-A^2)", "1/(1+A^2)", "1/cosh(A)", "(sigmoid(A)-sigmoid(A-1))"]
+
+
+def drawn_activation(rng):
+    """A rising function, plus a step or a narrow spike whose sign rests on a cancelling constant. Also its places."""
+    centre, gain = rng.choice(["0.7", "-3", "1e9", "0"]), rng.choice(["1", "1e4", "1e9"])
+    constant = f"({rng.choice(['', '-'])}{rng.choice(CANCELLING)}{rng.choice(['', '-1', '+1', '-30', '+30'])})"
+    weight = rng.choice([constant, f"relu{constant}", f"relu{constant}/1e12"])
+    term = rng.choice(rng.choice([RISING, SPIKES])).replace("A", f"({gain}*(x-{centre}))")
+    formula = rng.choice(["{}", "{}", "tanh({})", "max({},0.5)"]).format(
+        f"{rng.choice(RISING).replace('A', 'x')}+{weight}*{term}"
+    )
+    return formula, centre, gain
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_no_accepted_activation_decreases_or_passes_its_bounds(seed, monkeypatch):
+    monkeypatch.setattr(limits, "SOLVER_SECONDS", 1)
+    rng, verdicts = random.Random(seed), []
+    for _ in range(25):
+        formula, centre, gain = drawn_activation(rng)
+        try:
+            activation = squashable.__wrapped__(formula)
+        except (Invalid, Undecided):
+            verdicts.append(False)
+            continue
+        verdicts.append(True)
+        with mpmath.workprec(1000):
+            places = [mpmath.mpf(centre) + mpmath.mpf(k) / 4 / mpmath.mpf(gain) for k in range(-24, 25)]
+            places += [sign * mpmath.mpf(3) ** k for sign in (-1, 1) for k in range(-6, 40, 2)]
+            values, noise = list(map(precisely(formula), sorted(places))), mpmath.mpf(2) ** -700
+            assert all(a <= b + noise for a, b in itertools.pairwise(values)), formula
+            assert values[0] >= real(activation.floor) - noise, formula
+            assert activation.ceiling is None or values[-1] <= real(activation.ceiling) + noise, formula
+    assert 4 <= sum(verdicts) <= 21

@@ -1,0 +1,73 @@
+"""Guesses at an activation's floor and ceiling, from its value far out. Nothing here is believed: z3 confirms it."""
+
+import math
+from fractions import Fraction
+from typing import NamedTuple
+
+from flint import arb, ctx
+
+from .elementary import ends_of
+from .function import Function, Node
+from .image import elementary_of
+from .numbers import Q
+
+FAR = Q(2) ** 512
+_PRECISION = 2**14  # bits: terms of degree 16 may cancel there
+_CLOSE = Q(1, 2**140)
+
+
+class Guess(NamedTuple):
+    bounds: list[Q]  # the tightest first
+    marks: dict[int, list[Q]]  # for each function in the formula, just either side of its argument's limit
+
+
+def _ball(node: Node, args: list[arb], x: Q) -> arb:
+    match node.op:
+        case "var":
+            return arb(x)
+        case "pi":
+            return arb.pi()
+        case "sum":
+            return sum((w * z for w, z in zip(node.numbers[1:], args, strict=True)), arb(node.numbers[0]))
+        case "mul":
+            return math.prod(args, start=arb(1))
+        case "max":
+            return args[0].max(args[1])
+    if function := elementary_of(node):
+        return function.at(args[0])
+    return args[0] ** int(node.numbers[0].p) if node.op == "power" else arb.nan()
+
+
+def _middle(ball: arb) -> Q | None:
+    """None for a value so large that it is taken to grow without bound."""
+    ends = ends_of(ball, 500)
+    return ends and (ends[0] + ends[1]) / 2
+
+
+def _short(q: Q, denominator: int) -> Q:
+    return Q(*Fraction(int(q.p), int(q.q)).limit_denominator(denominator).as_integer_ratio())
+
+
+def guess(t: Function, side: int) -> Guess:
+    """Ceilings if `side` is 1, and floors if it is −1."""
+    balls: list[arb] = []
+    with ctx.workprec(_PRECISION):
+        for node in t.nodes:
+            balls.append(_ball(node, [balls[i] for i in node.args], side * FAR))
+        limits = list(map(_middle, balls))
+
+    # A function magnifies the slack of its argument, so those further out get more of it.
+    marks, slack = {}, _CLOSE
+    for index, node in reversed(list(enumerate(t.nodes))):
+        if elementary_of(node) and (limit := limits[node.args[0]]) is not None:
+            slack = max(slack / 2**40, Q(1, 2**480))
+            marks[index] = [_short(limit, 2**32), limit - slack, limit + slack]
+
+    limit = limits[t.outputs[0]]
+    if limit is None:
+        return Guess([], marks)
+    room = _CLOSE * (1 + abs(limit))
+    # A limit such as 1 must be found exactly. A slow approach is met by a short fraction further off.
+    bounds = {limit + side * room, *(_short(limit, denominator) for denominator in (2**32, 2**4))}
+    beyond = [bound for bound in bounds if side * (bound - limit) >= -room]
+    return Guess(sorted(beyond, key=lambda bound: side * bound), marks)
