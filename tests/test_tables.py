@@ -121,6 +121,7 @@ def test_a_matrix_and_a_flat_input(read):
         (",0,1,3\n0,1,2,0\n1,3,5,4\n", {}, "If the table is a matrix"),
         ("", {}, "no rows of numbers"),
         ("x,y\n", {}, "no rows of numbers"),
+        ("x,y\n1,\n2,\n", {}, "line 2, column 'y': the cell is empty"),
         ("x,y\n1,2\n", {}, "only one point"),
         ("x\n1\n2\n", {}, "choose among its columns"),
         (b"PK\3\4\0\0\x81\x8d\xff", {}, "not a text file"),
@@ -157,7 +158,8 @@ def test_rows_above_a_repeated_header_are_kept(read):
 @pytest.mark.parametrize(("top", "name"), [("x\n", "x"), ("Title\n\nx\n", "x"), ("# x\n", "x"), ("", "")])
 def test_a_sheet_of_one_column(save, top, name):
     sheet = read_csv(save(top + "NA\n1\n2\n"))
-    assert (sheet.names, [row.cells for row in sheet.rows], sheet.skipped) == ((name,), [("NA",), ("1",), ("2",)], ())
+    assert (sheet.names, [row.cells for row in sheet.rows]) == ((name,), [("NA",), ("1",), ("2",)])
+    assert [row.line for row in sheet.skipped] == [1] * ("Title" in top)
 
 
 def test_a_sheet_with_text_and_gaps(save):

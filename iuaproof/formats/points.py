@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,8 +14,8 @@ from ..kernel.errors import Invalid
 from ..kernel.limits import VARIABLES
 from ..kernel.numbers import Q, number
 from ..kernel.rules.labelled import COORDINATES, POINTS
-from .csv_read import Row, Sheet, is_missing, read_csv
-from .writing import numeral
+from .csv_read import read_csv
+from .sheet import DASHES, Row, Sheet, is_figure, is_missing, split_names
 
 Names: TypeAlias = str | Sequence[str | int]  # comma-separated, or one by one
 
@@ -33,15 +34,36 @@ class Points:
     lines: tuple[int, ...]  # of the file; for arrays, rows counted from 0
     unit: str  # "line" or "row"
     missing: tuple[int, ...]  # lines that lack a feature or the label
-    skipped: tuple[int, ...]  # lines below the header that were read as comments or notes
+    skipped: tuple[int, ...]  # lines that were read as titles, comments, units or notes
     unused: dict[str, str]  # columns that were not taken by default, and why
 
 
 def class_name(cell: str) -> str:
-    """`1`, `1.0` and `+1` are one class."""
+    """`1`, `1.0` and `+1` are one class. A label that is no whole number is text, so `1.1` and `1.10` are two."""
     with suppress(Invalid):
-        return numeral(number(re.sub(r"^\+|,0{1,2}$", "", cell.replace("−", "-"))))
-    return cell
+        value = number(_plain(cell))
+        return str(value) if value.q == 1 else _plain(cell)
+    return unicodedata.normalize("NFC", cell)
+
+
+def _plain(cell: str) -> str:
+    """A numeral without the differences that never tell two classes apart."""
+    signed = re.sub(f"^[{DASHES}]", "-", unicodedata.normalize("NFC", cell))
+    return re.sub(r"^\+|^-(?=0(\.0*)?$)|[.,]0{1,2}$|\.$", "", signed)
+
+
+def _labels(sheet: Sheet, rows: list[Row], column: int) -> tuple[str, ...]:
+    """Each row's class. `01` beside `1`, or `1e1` beside `10`, may be one number or two codes."""
+    labels = tuple(class_name(row.cells[column]) for row in rows)
+    first: dict[str, Row] = {}
+    for label, row in zip(labels, rows, strict=True):
+        earlier = first.setdefault(label, row)
+        if _plain(earlier.cells[column]) != _plain(row.cells[column]):
+            raise Invalid(
+                f"{sheet.path}, lines {earlier.line} and {row.line}: the labels {earlier.cells[column][:40]!r} and "
+                f"{row.cells[column][:40]!r} may be one class or two; spell them alike, or add a letter to one"
+            )
+    return labels
 
 
 def _from_arrays(points: Any, label: Any) -> tuple[Sheet, Any]:
@@ -99,12 +121,25 @@ def _coordinate(sheet: Sheet, row: Row, column: int) -> Q:
     return value
 
 
+def _is_complete(sheet: Sheet, row: Row, columns: list[int], label: int | None) -> bool:
+    """Whether a row has its features and its label. Cells that ran together, as in `3;9,5`, are an error, not a gap."""
+    present = [j for j in columns if not is_missing(row.cells[j])]
+    labelled = label is None or not is_missing(row.cells[label]) or row.cells[label].casefold() in _LABELS
+    if labelled and present == columns:
+        return True
+    for j in present:
+        if is_figure(row.cells[j]):
+            sheet.number(row, j)
+    return False
+
+
 def read_points(points: Any, label: Any, features: Names | None) -> Points:
     """`points` is a path or a table. `label` is a column, or one label for each row of the table, or None."""
     if is_file := isinstance(points, str | os.PathLike):
         if not isinstance(label, str | int | None):
             raise Invalid("with a file, the label must be the name or the position of a column")
-        sheet = read_csv(points)
+        chosen = split_names(features) if isinstance(features, str) else features or ()
+        sheet = read_csv(points, wanted=[str(name) for name in (label, *chosen) if name is not None])
     else:
         sheet, label = _from_arrays(points, label)
     target = None if label is None else sheet.column(label)
@@ -112,11 +147,7 @@ def read_points(points: Any, label: Any, features: Names | None) -> Points:
     if len(sheet.rows) > POINTS or len(sheet.rows) * len(columns) > COORDINATES:
         raise Invalid(f"{sheet.path} is past the limit of {POINTS:,} points and {COORDINATES:,} coordinates")
 
-    def complete(row: Row) -> bool:
-        labelled = target is None or not is_missing(row.cells[target]) or row.cells[target].casefold() in _LABELS
-        return labelled and not any(is_missing(row.cells[j]) for j in columns)
-
-    rows = list(filter(complete, sheet.rows))
+    rows = [row for row in sheet.rows if _is_complete(sheet, row, columns, target)]
     if not rows:
         needed = columns if target is None else [target, *columns]
         emptiest = max(needed, key=lambda j: sum(is_missing(row.cells[j]) for row in sheet.rows))
@@ -128,7 +159,7 @@ def read_points(points: Any, label: Any, features: Names | None) -> Points:
     return Points(
         features=tuple(sheet.names[j] or f"x{j + 1}" for j in columns),
         coordinates=tuple(tuple(_coordinate(sheet, row, j) for j in columns) for row in rows),
-        labels=None if target is None else tuple(class_name(row.cells[target]) for row in rows),
+        labels=None if target is None else _labels(sheet, rows, target),
         lines=lines,
         unit="line" if is_file else "row",
         missing=tuple(sorted(bare.union(row.line for row in sheet.rows).difference(lines))),

@@ -18,6 +18,7 @@ _TAKES = {".fpcore": ("name",), ".csv": ("inputs", "output"), ".tsv": ("inputs",
 class Source:
     formula: str
     domain: tuple[Axis, ...] | None
+    skipped: tuple[int, ...] | None = None  # the lines of a table that were left out; None if no table was read
 
 
 def read_function(

@@ -12,8 +12,9 @@ import numpy as np
 from ..kernel.errors import Invalid
 from ..kernel.numbers import Q
 from ..kernel.rule import Axis
-from .csv_read import Row, Sheet, is_missing, is_number, read_csv, without_unit
+from .csv_read import read_csv
 from .files import PathLike
+from .sheet import Row, Sheet, is_missing, is_number, split_names, without_unit
 from .writing import completed, counted, identifier, identifiers, listing, numeral
 
 MAX_INPUTS = 3
@@ -23,8 +24,10 @@ MAX_VALUES = 50_000  # rows times outputs
 
 def table_function(
     path: PathLike, domain: tuple[Axis, ...] | None, inputs: str | None, output: str | None
-) -> tuple[str, tuple[Axis, ...]]:
-    sheet = _as_rows(read_csv(path, MAX_LINES))
+) -> tuple[str, tuple[Axis, ...], tuple[int, ...]]:
+    """The formula, its domain, and the lines that were left out."""
+    wanted = [*split_names(inputs or ""), *split_names(output or ""), *(axis.name for axis in domain or ())]
+    sheet = _as_rows(read_csv(path, MAX_LINES, wanted))
     keys, values = _roles(sheet, inputs, output)
     if len(sheet.rows) * len(values) > MAX_VALUES:
         raise Invalid(f"{path} has more than the limit of {MAX_VALUES:,} values")
@@ -43,7 +46,8 @@ def table_function(
     # The longest axis goes inside `table`, which keeps the operations few. Neither --inputs nor --domain sways it.
     order = sorted(range(len(keys)), key=lambda j: (len(knots[j]), keys[j]))
     ordered = [(names[j], [numeral(knot) for knot in knots[j]]) for j in order]
-    return "; ".join(_interpolant(ordered, table.transpose(order)) for table in grid), axes
+    formula = "; ".join(_interpolant(ordered, table.transpose(order)) for table in grid)
+    return formula, axes, tuple(row.line for row in sheet.skipped)
 
 
 def _as_rows(sheet: Sheet) -> Sheet:
@@ -58,7 +62,7 @@ def _as_rows(sheet: Sheet) -> Sheet:
             for row in rest
             for cells in zip(top.cells[1:], row.cells[1:], strict=True)
         )
-        return Sheet(sheet.path, (*corner, "value"), tuple(rows), sheet.delimiter)
+        return Sheet(sheet.path, (*corner, "value"), tuple(rows), sheet.delimiter, sheet.skipped)
     if not any(sheet.names) and sheet.is_numeric(0):
         raise Invalid(
             f"{sheet.path}, line {top.line}: the first cell is not a number. If the table is a matrix, "
