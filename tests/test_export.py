@@ -9,6 +9,8 @@ import pytest
 from click.testing import CliRunner
 from export_support import hard_points, run_onnx
 from onnx import helper, numpy_helper
+from onnx.reference import ReferenceEvaluator
+from onnx.reference.op_run import OpRun
 from support import ACTIVATIONS, activation_function, document_of, propagate, proved, python_function
 
 import iuaproof
@@ -174,6 +176,58 @@ def test_a_formula_that_floating_point_cannot_follow_is_refused(tmp_path):
     assert runtime_error("100*atan(x)+157") > 1
 
 
+class Softplus(OpRun):
+    """As ONNX defines it, and as some releases of its reference evaluator compute it."""
+
+    @np.errstate(all="ignore")
+    def _run(self, x):
+        return (np.log(np.exp(x) + 1),)
+
+
+def by_definition(model, z):
+    evaluator = ReferenceEvaluator(model, new_ops=[Softplus])
+    return evaluator.run(None, {"X": np.array(z, np.float32).T})[0].T.astype(float)
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("construction", PROBLEMS)
+def test_softplus_is_within_its_bounds_where_exp_can_overflow(construction, form):
+    result = certified(construction, "softplus")
+    points = hard_points(result, 100)
+    bounds, found = (
+        float32_bounds(result.network, points),
+        by_definition(onnx_write.model(result.network, form), points.lo),
+    )
+    assert ((bounds.lo <= found) & (found <= bounds.hi)).all()
+
+
+def test_softplus_keeps_to_the_allowance_on_both_sides_of_its_cut():
+    z = np.concatenate([np.linspace(-200, 200, 8001), np.geomspace(1, 1e37, 2000)]).astype(np.float32).astype(float)
+    unit = Layer(np.arange(2), np.zeros(1, int), np.ones(1), np.zeros(1), activation.activation_function("softplus"))
+    found, true = by_definition(onnx_write.model(Network(1, (unit,), (1,)), "gather"), [z])[0], np.logaddexp(z, 0)
+    assert (np.abs(found - true) <= np.maximum(1, true) * float(RUNTIME_ERROR) / 4).all()
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_check_accepts_softplus_whole_or_cut_but_no_other_cut(form, tmp_path):
+    result = certified("shallow", "softplus")
+    bare, cut = (onnx_write.model(result.network, form, bare_softplus=flag) for flag in (True, False))
+    assert {node.op_type for node in bare.graph.node}.isdisjoint({"Min", "Sub", "Relu"})
+    compare(result, bare, tmp_path)
+    compare(result, cut, tmp_path)
+    nudge(next(tensor for tensor in cut.graph.initializer if not tensor.dims))
+    with pytest.raises(Rejected, match=r"is 64\.0000\d+, not 64"):
+        compare(result, cut, tmp_path)
+
+
+@pytest.mark.parametrize("name", ["net.py", "net.pt", "net.h", "net.npz", "net.onnx.gz", "net.JSON"])
+def test_onnx_is_not_written_under_the_name_of_another_format(name, tmp_path):
+    with pytest.raises(iuaproof.Invalid, match=r"export has no \.\w+ format.*NET\.onnx.*--smtlib.*--benchmark"):
+        iuaproof.export(certified("paper", "relu"), tmp_path / name, smtlib=tmp_path / "lemmas")
+    assert not list(tmp_path.iterdir())
+    assert iuaproof.export(certified("paper", "relu"), tmp_path / "NET.ONNX")
+
+
 def test_float32_bounds_hold_the_worst_order_of_summation():
     # 2^24 + 1 − 2^24 is 1, but 0 from left to right.
     unit = Layer(np.array([0, 3]), np.arange(3), np.array([1.0, 1, -1]), np.zeros(1), None)
@@ -220,7 +274,8 @@ def test_the_command(tmp_path, monkeypatch):
     assert iuaproof.check("c.json", network="n.onnx", confirm=False)
     for arguments, reason in {
         "": "say what to write",
-        "-o ./c.json": "a place of their own",
+        "-o ./c.json": "no .json format",
+        "-o x --smtlib x": "a place of their own",
         "--smtlib x --benchmark x": "a place of their own",
         "--smtlib s": "not empty",
         "--smtlib ''": "is empty",

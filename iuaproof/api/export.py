@@ -7,25 +7,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-import numpy as np
-
-from ..confirm import precise
+from ..confirm.float32 import float32_bounds
 from ..formats import onnx_activation, onnx_compare, onnx_write
 from ..formats.files import PathLike, ensure_writable, read_bytes, write_bytes
 from ..formats.folders import ensure_vacant, write_folder
+from ..formats.onnx_rounding import doubtful_argument
 from ..formats.smtlib import script
 from ..formats.writing import counted
 from ..kernel.certificate import Certificate
 from ..kernel.check import Checked
 from ..kernel.errors import Invalid, Rejected, Undecided, require
 from ..kernel.evidence import as_interval
-from ..kernel.function import Function
-from ..kernel.interval import Array, Interval, point
 from ..kernel.network import Network
-from ..kernel.numbers import exact, nearest
 from ..kernel.rule import Axis, box_of
 from ..kernel.squash import RUNTIME_ERROR
-from ..search.floats import values
 from .benchmark import benchmark_files, settled
 from .certify import one_of
 from .check import CertificateLike, CheckResult, checked_once
@@ -64,7 +59,9 @@ class ExportResult(Result):
         if self.form:
             forms = {"dense": "dense layers joined by Add", "gather": "gather, which not every verifier reads"}
             rounding = "the claim covers evaluation in any order of summation, for float32 inputs in the domain"
-            if self.operator != "exact":
+            if self.operator == "function":
+                rounding += ", if the runtime's exp, log and the like are right to a few units in the last place"
+            elif self.operator == "standard":
                 rounding += ", if the runtime's activation is within 2^-20·max(1, |t|) of the true value t"
             rows += [
                 ("form", forms[self.form]),
@@ -92,17 +89,13 @@ def require_same_network(result: CheckResult, path: PathLike) -> None:
     _operator(result.network, result.certificate)
 
 
-def _arguments(network: Network, domain: tuple[Axis, ...]) -> Array:
-    """float32 numbers of every magnitude that the activation can be applied to."""
-    ends = [0.0]
-
-    def note(activation: Function, z: Array) -> Interval:
-        ends.extend([z.min(), z.max()])
-        return point(values(activation, z[None])[0])
-
-    network.bounds(as_interval([box_of(domain)]).in_doubles(), note)
-    sizes = np.concatenate([np.geomspace(1e-9, 1e37, 500), np.linspace(0, 20, 150)])
-    return np.unique(np.clip([sizes, -sizes], min(ends), max(ends)).astype(np.float32))
+def _reach(network: Network, domain: tuple[Axis, ...]) -> tuple[float, float]:
+    """Bounds on every argument that an activation gets in float32, if those of earlier layers keep to the allowance."""
+    arguments = [replace(layer, activation=None) for layer in network.layers if layer.activation]
+    outputs = tuple(range(network.size, network.size + sum(map(len, arguments))))
+    probed = Network(network.inputs, (*network.layers, *arguments), outputs)
+    bounds = float32_bounds(probed, as_interval([box_of(domain)]).in_doubles())
+    return float(bounds.lo.min()), float(bounds.hi.max())
 
 
 def _operator(network: Network, certificate: Certificate) -> Literal["exact", "standard", "function"]:
@@ -113,15 +106,12 @@ def _operator(network: Network, certificate: Certificate) -> Literal["exact", "s
         return "exact"
     if operator := onnx_activation.native(activation):
         return "exact" if operator == "Relu" else "standard"
-    arguments = _arguments(network, about[0])
-    for z, found in zip(arguments.tolist(), onnx_activation.evaluate(activation, arguments).tolist(), strict=True):
-        true, _ = precise.ends(precise.function_on(activation, [precise.span(exact(z))])[0])
-        # Half of the allowance is left for a runtime's own library.
-        if not abs(found - true) <= nearest(RUNTIME_ERROR) / 2 * max(1, abs(true)):
-            raise Undecided(
-                f"in ONNX the activation's formula gives {found:.9g} at x = {z:.9g}, not {float(true):.9g}, which "
-                "would break the claim; write it so that it neither overflows nor cancels"
-            )
+    z = doubtful_argument(onnx_activation.function_of(activation), *_reach(network, about[0]), RUNTIME_ERROR)
+    if z is not None:
+        raise Undecided(
+            f"in ONNX the activation's rounding error near x = {z:.9g} is not shown to be within 2^-20·max(1, |t|) of "
+            "its value t, and more would break the claim; write its formula so that it neither overflows nor cancels"
+        )
     return "function"
 
 
@@ -144,6 +134,11 @@ def _ensure_places(certificate: CertificateLike, out: PathLike | None, *folders:
     if not isinstance(certificate, bytes | Certificate | CheckResult):
         places.append(certificate)
     if out is not None:
+        if (suffix := Path(out).suffix).lower() not in (".onnx", ""):
+            raise Invalid(
+                f"cannot write {out}: export has no {suffix} format. It writes ONNX (-o NET.onnx), "
+                "SMT-LIB (--smtlib DIR) and VNN-LIB (--benchmark DIR)"
+            )
         ensure_writable(out)
     for folder in folders:
         if folder is not None:
@@ -151,8 +146,6 @@ def _ensure_places(certificate: CertificateLike, out: PathLike | None, *folders:
     for inner, outer in itertools.permutations(places, 2):
         if Path(inner).resolve().is_relative_to(Path(outer).resolve()):
             raise Invalid(f"{inner} and {outer} overlap: the certificate and each export need a place of their own")
-    if str(out).lower().endswith((".json", ".json.gz")):
-        raise Invalid(f"cannot write {out}: that is a certificate's name, and -o takes a network's, as in net.onnx")
 
 
 @returning(ExportResult)

@@ -14,6 +14,7 @@ from ..kernel.numbers import nearest
 
 OPSET = 13
 DOMAIN = "iuaproof"
+SOFTPLUS_CUT = 64
 
 _NATIVE = {"sigmoid", "tanh", "softsign", "relu", "elu", "softplus"}
 _IN_DOUBLE = {"exp", "log", "sqrt", "sin", "cos", "tanh", "abs", "relu", "max"}
@@ -94,21 +95,22 @@ def function_of(activation: Function, name: str = "Activation") -> onnx.Function
     return helper.make_function(DOMAIN, name, ["z"], [result], constants + body.nodes, [helper.make_opsetid("", OPSET)])
 
 
-@np.errstate(all="ignore")
-def evaluate(activation: Function, z: Array) -> Array:
-    """The function as it is written, run on float32 numbers by ONNX's reference implementation."""
-    from onnx.reference import ReferenceEvaluator
+def _softplus(graph: Nodes, z: str) -> str:
+    """softplus(min(z, c)) + relu(z − c), since ONNX defines Softplus as ln(exp(z) + 1), which overflows past 88.
 
-    outputs: Any = ReferenceEvaluator(function_of(activation)).run(None, {"z": z}, attributes={})
-    return np.asarray(outputs[0])
+    It is above softplus(z) by less than exp(−c). Every operator rises with z, so intervals stay exact. Up to c it
+    adds no rounding, and beyond c two roundings of at most 2⁻²⁴ of the value each: an eighth of the allowance.
+    """
+    c = graph.constant(np.array(SOFTPLUS_CUT, np.float32))
+    return graph.add("Add", graph.add("Softplus", graph.add("Min", z, c)), graph.add("Relu", graph.add("Sub", z, c)))
 
 
 def activation_operator(
-    graph: Nodes, activation: Function, tensor: str, functions: dict[Function, onnx.FunctionProto]
+    graph: Nodes, activation: Function, tensor: str, functions: dict[Function, onnx.FunctionProto], bare_softplus: bool
 ) -> str:
     """Apply the activation to a tensor. If that takes a function, it is entered in `functions`."""
     if operator := native(activation):
-        return graph.add(operator, tensor)
+        return _softplus(graph, tensor) if operator == "Softplus" and not bare_softplus else graph.add(operator, tensor)
     if activation not in functions:
         functions[activation] = function_of(activation, f"Activation{len(functions) or ''}")
     return graph.add(functions[activation].name, tensor, domain=DOMAIN)

@@ -77,10 +77,11 @@ def difference(data: bytes, network: Network) -> str | None:
     found.DiscardUnknownFields()
     if found.ByteSize() != size:
         return "it has fields that this version of ONNX does not know"
-    dense = any(node.op_type == "Gemm" for node in found.graph.node)
+    operators = {node.op_type for node in found.graph.node}
+    dense = "Gemm" in operators
     if dense and onnx_write.dense_bytes(network) > min(len(data), onnx_write.LIMIT_BYTES):
         return "it is too small to hold the network's dense weights"
-    wanted = onnx_write.model(network, "dense" if dense else "gather")
+    wanted = onnx_write.model(network, "dense" if dense else "gather", bare_softplus="Min" not in operators)
     if found.graph.value_info:  # a runtime trusts these shapes, so only the true ones may be there
         wanted = onnx.shape_inference.infer_shapes(wanted)
     return next(_differences(found, wanted, ""), None)

@@ -124,7 +124,8 @@ def _in_float32(numbers: Array) -> bool:
     return numbers.dtype != object and bool((numbers.astype(np.float32) == numbers).all())
 
 
-def model(network: Network, form: Form) -> onnx.ModelProto:
+def model(network: Network, form: Form, *, bare_softplus: bool = False) -> onnx.ModelProto:
+    """`bare_softplus` gives the Softplus operator alone, to compare with files that have it so."""
     if not all(_in_float32(layer.weights) and _in_float32(layer.bias) for layer in network.layers):
         raise Undecided("the network's weights are not float32 numbers")
     if form == "dense" and (size := dense_bytes(network)) > LIMIT_BYTES:
@@ -137,7 +138,7 @@ def model(network: Network, form: Form) -> onnx.ModelProto:
     for layer in values.layers:
         tensor = _FORMS[form](graph, values, layer)
         if layer.activation:
-            tensor = activation_operator(graph, layer.activation, tensor, functions)
+            tensor = activation_operator(graph, layer.activation, tensor, functions, bare_softplus)
         values.tensors.append(tensor)
     graph.nodes[-1].output[0] = OUTPUT
     ends = (
