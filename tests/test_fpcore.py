@@ -246,6 +246,12 @@ DOUBLING = "(FPCore f0 (x) x)" + "".join(f"(FPCore f{i + 1} (x) (+ (f{i} x) (f{i
         ("(FPCore f (x) :pre (< 0 x 1) (f x))", "f calls itself"),
         (core("(floor x)"), "floor is not continuous"),
         (core("(! :precision integer x)"), "rounding to integers"),
+        (core("(! :precision (fixed 0 32) x)"), "line 3: rounding to integers"),
+        (core("(/ x 2)", arguments="(! :precision integer x) y"), "line 1: .* has integer precision"),
+        (core("x", arguments="(! :precision (fixed 2 8) x) y"), "integer"),
+        (core("(! :precision integer :precision real x)"), "property :precision is given twice"),
+        (core(":pre (< 0 x 1) x"), "line 3: the property :pre is given twice"),
+        (core("(let ([a x] [a y]) a)"), "'a' is bound twice"),
         (core("(tgamma y)"), "tgamma is not supported"),
         (core("(max x y)"), "did you mean fmax"),
         (core("(+ x y 1)"), "takes 2 arguments, not 3"),
@@ -333,3 +339,17 @@ def test_fpbench():
     doppler = read_source(data_file("fpcore/rosa.fpcore"), None, name="doppler1")
     assert sides(doppler[1]) == "u=-100:100,v=20:20000,T=-30:50"
     assert_computes(doppler, lambda u, v, t: -(331.4 + 0.6 * t) * v / (331.4 + 0.6 * t + u) ** 2)
+
+
+@pytest.mark.parametrize(
+    ("others", "body", "reason"),
+    [
+        ("(FPCore g (a) a)\n(FPCore g (a) (- a))", "(g x)", "g is the identifier of two FPCores, at lines 1 and 2"),
+        ("(FPCore sin (a) a)", "(sin x)", "sin is both an operation and the identifier of the FPCore at line 1"),
+        ("(FPCore cast (a) (- a))", "(cast x)", "cast is both an operation"),
+        ("(FPCore g ((! :precision integer n)) n)", "(g x)", "has integer precision"),
+    ],
+)
+def test_a_call_with_two_meanings_is_refused(read, others, body, reason):
+    with pytest.raises(Invalid, match=reason):
+        read(f"{others}\n(FPCore main (x) :pre (<= 0 x 1) {body})", name="main")

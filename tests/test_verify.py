@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from onnx_models import LOOSE, SPIKE, SPIKE_CONSTANTS, write
+from onnx_models import LOOSE, SPIKE, SPIKE_CONSTANTS, function, write
 from support import ACTIVATIONS, boxes_in, proved
 
 import iuaproof
@@ -39,7 +39,8 @@ def box_of(result):
 def test_an_export_is_proved_for_its_own_function(path, construction, form, activation):
     built = exported(path, *SINE, 0.3, form=form, construction=construction, activation=activation)
     result = iuaproof.verify(path, *SINE, 0.3)
-    assert (result.verdict, result.json()["neurons"]) == ("proved", built.network.neurons)
+    operators = 3 if activation == "softplus" else 1  # Min, Softplus and Relu
+    assert (result.verdict, result.json()["neurons"]) == ("proved", operators * built.network.neurons)
     assert bool(result.whole) == (activation not in ACTIVATIONS[:-1])
     boxes = Interval(*boxes_in(result.goal.domain, np.random.default_rng(0), 10))
     read, certified = read_network(path).bounds(boxes), built.network.bounds(boxes)
@@ -86,6 +87,18 @@ def test_exact_at_points_but_loose_on_intervals(path, body, constants):
     assert hi - lo > 0.1
     assert result.witness.network == pytest.approx((2 * lo - hi, 2 * hi - lo))
     assert iuaproof.verify(path, "x", "x=0:1", 1.01).verdict == "proved"
+
+
+def test_a_function_with_a_hidden_spike_is_not_one_activation(path):
+    # log(1 + 2^-57)·2^60 is nearly 8, so the spike's height is 7. With too few digits the logarithm is 0.
+    numbers = {"zero": 0, "one": 1, "tiny": 2.0**-57, "big": 2.0**60, "steep": 2.0**30, "at": 0.5 + 17 * 2.0**-17}
+    body = " ".join(f"{name} = Constant<value = double {{{float(x)!r}}}>()" for name, x in numbers.items())
+    body += """ s = Add(one, tiny) l = Log(s) m = Mul(l, big) n = Sub(m, one) height = Max(n, zero)
+        q = Min(a, one) ramp = Max(q, zero) d = Sub(a, at) u = Mul(d, steep) v = Abs(u) w = Sub(one, v)
+        hat = Max(w, zero) spike = Mul(height, hat) b = Add(ramp, spike)"""
+    write(path, "y = local.F(x)", functions=function("F", body), dtype=np.float64)
+    with pytest.raises(iuaproof.Invalid, match="operator Log is not supported"):  # as it is read operator by operator
+        iuaproof.verify(path, "x", "x=0:1", 0.05)
 
 
 def test_each_output_is_decided(path):

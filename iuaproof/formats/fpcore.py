@@ -33,6 +33,25 @@ _ARITY = (
 )
 _RENAMED = {"fabs": "abs", "fmax": "max", "fmin": "min"}
 _LOOPS = ("while", "while*", "for", "for*", "tensor", "tensor*")
+_FORMS = (
+    "let",
+    "let*",
+    "if",
+    "!",
+    "cast",
+    "digits",
+    "array",
+    "ref",
+    "and",
+    "or",
+    "not",
+    "<",
+    "<=",
+    ">",
+    ">=",
+    "==",
+    "!=",
+)
 _REFUSED = (
     dict.fromkeys(_LOOPS, "is a loop, and loops are not supported")
     | dict.fromkeys(["ceil", "floor", "fmod", "remainder", "trunc", "round", "nearbyint"], "is not continuous")
@@ -57,6 +76,7 @@ _CONSTANTS = {
     "FALSE": "(or)",
 }
 _NUMBER = re.compile(r"[-+]?\.?[0-9]")
+_INTEGER = re.compile(r"integer|u?int[0-9]*|[(\[]fixed (\+?[0-9]+|-0+) .*", re.I)
 _HEX = re.compile(r"([-+]?)0x(?=\.?[0-9a-f])([0-9a-f]{0,300})(?:\.([0-9a-f]{1,300}))?(?:p([-+]?[0-9]{1,4}))?", re.I)
 
 
@@ -92,12 +112,21 @@ def _symbol(node: SExpr) -> str:
     return node.text if isinstance(node, Atom) and not node.quoted and not _NUMBER.match(node.text) else ""
 
 
-def _properties(items: Sequence[SExpr]) -> tuple[dict[str, SExpr], Sequence[SExpr]]:
+def _properties(path: PathLike, items: Sequence[SExpr]) -> tuple[dict[str, SExpr], Sequence[SExpr]]:
     """The leading `:key value` pairs, and the rest."""
+    properties: dict[str, SExpr] = {}
     i = 0
-    while i + 1 < len(items) and _symbol(items[i]).startswith(":"):
+    while i + 1 < len(items) and (key := _symbol(items[i]).lower()).startswith(":"):
+        if key in (":pre", ":precision") and key in properties:  # no other bears on the function
+            _fail(path, items[i], f"the property {key} is given twice")
+        properties[key] = items[i + 1]
         i += 2
-    return {_symbol(items[j]).lower(): items[j + 1] for j in range(0, i, 2)}, items[i:]
+    return properties, items[i:]
+
+
+def _is_integer(properties: dict[str, SExpr]) -> bool:
+    """Whether the precision has whole numbers alone, as `(fixed scale bits)` has unless its scale is negative."""
+    return _INTEGER.fullmatch(str(properties.get(":precision", ""))) is not None
 
 
 def read_cores(path: PathLike) -> list[Core]:
@@ -107,7 +136,7 @@ def read_cores(path: PathLike) -> list[Core]:
             _fail(path, form, f"expected (FPCore (arguments) … body), not {str(form)[:30]!r}")
         identifier = _symbol(form.items[1]) if len(form.items) > 1 else ""
         arguments, *rest = form.items[1 + bool(identifier) :] or form.items
-        properties, body = _properties(rest)
+        properties, body = _properties(path, rest)
         if not isinstance(arguments, Group) or len(body) != 1:
             _fail(path, form, "an FPCore has a list of arguments, then `:key value` pairs, then one expression")
         cores.append(Core(form.line, identifier, arguments.items, properties, body[0]))
@@ -186,7 +215,10 @@ class _Reader:
 
     def __init__(self, path: PathLike, cores: list[Core], core: Core) -> None:
         self.path, self.calls = path, [core.identifier]
-        self.cores = {other.identifier: other for other in cores if other.identifier}
+        self.cores: dict[str, list[Core]] = {}
+        for other in cores:
+            if other.identifier:
+                self.cores.setdefault(other.identifier, []).append(other)
         arguments = self.arguments(core)
         self.terms = Expressions(identifiers(arguments))
         self.scope = dict(zip(arguments, map(self.terms.variable, self.terms.variables), strict=True))
@@ -201,7 +233,9 @@ class _Reader:
         for argument in core.arguments:
             parts: Sequence[SExpr] = argument.items if isinstance(argument, Group) else [argument]
             if isinstance(argument, Group) and argument.head == "!":
-                parts = _properties(parts[1:])[1]  # an integer input is one of the reals in its range
+                properties, parts = _properties(self.path, parts[1:])
+                if _is_integer(properties):
+                    self.beyond(argument, f"{str(argument)[:60]!r} has integer precision; arguments must be real")
             if len(parts) != 1 or not _symbol(parts[0]):
                 self.fail(argument, f"{str(argument)[:40]!r} is not a scalar argument; tensors are not supported")
             if _symbol(parts[0]) in names:
@@ -211,8 +245,8 @@ class _Reader:
 
     def rounded(self, properties: dict[str, SExpr], body: SExpr, scope: Scope, box: Box | None) -> int:
         """Rounding is ignored, except that rounding to integers is another function altogether."""
-        if (precision := properties.get(":precision")) and _symbol(precision) == "integer":
-            self.fail(precision, "rounding to integers is not continuous")
+        if _is_integer(properties):
+            self.fail(properties[":precision"], "rounding to integers is not continuous")
         return self.value(body, scope, box)
 
     def outputs(self, core: Core, box: Box) -> list[int]:
@@ -249,7 +283,9 @@ class _Reader:
     def value(self, node: SExpr, scope: Scope, box: Box | None) -> int:
         try:
             self.terms.spend(1)
-            return self.atom(node, scope) if isinstance(node, Atom) else self.form(node, scope, box)
+            if isinstance(node, Atom):
+                return self.atom(node, scope)
+            return self.call(node, scope, box) if node.head in self.cores else self.form(node, scope, box)
         except _Placed:
             raise
         except Invalid as error:
@@ -287,7 +323,7 @@ class _Reader:
                 branches = (partial(self.numeric, branch, scope) for branch in (then, otherwise))
                 return conditions.choose(terms, self.condition(test, scope, box), next(branches), next(branches), box)
             case "!":
-                properties, rest = _properties(items)
+                properties, rest = _properties(self.path, items)
                 if len(rest) != 1:
                     self.fail(node, "! takes `:key value` pairs and one expression")
                 return self.rounded(properties, rest[0], scope, box)
@@ -311,8 +347,6 @@ class _Reader:
                 return terms.apply("neg", self.numeric(items[0], scope, box))
         if op in _ARITY:
             return self.operation(node, [self.numeric(item, scope, box) for item in self.takes(node, _ARITY[op])], box)
-        if op in self.cores:
-            return self.call(node, self.cores[op], scope, box)
         if op in _REFUSED:
             self.beyond(node, f"{op} {_REFUSED[op]}")
         hint = f"; did you mean f{op}?" if f"f{op}" in _ARITY else ""
@@ -333,14 +367,23 @@ class _Reader:
         """The scope of the body of a `let`, whose bindings are simultaneous, or of a `let*`."""
         bindings, inner = self.takes(node, 2)[0], dict(scope)
         self.terms.spend(len(scope) // 50)
+        names = set[str]()
         for binding in bindings.items if isinstance(bindings, Group) else [bindings]:
             if not isinstance(binding, Group) or len(binding.items) != 2 or not _symbol(binding.items[0]):
                 self.fail(binding, f"the bindings of {node.head} have the form ([name value] …)")
+            if node.head == "let" and binding.head in names:
+                self.fail(binding, f"{binding.head[:40]!r} is bound twice in one let")
+            names.add(binding.head)
             inner[binding.head] = self.value(binding.items[1], inner if node.head == "let*" else scope, box)
             self.terms.hints.setdefault(inner[binding.head], binding.head)
         return inner
 
-    def call(self, node: Group, core: Core, scope: Scope, box: Box | None) -> int:
+    def call(self, node: Group, scope: Scope, box: Box | None) -> int:
+        core, *others = self.cores[node.head]
+        if others:
+            self.fail(node, f"{node.head} is the identifier of two FPCores, at lines {core.line} and {others[0].line}")
+        if node.head in (*_ARITY, *_REFUSED, *_FORMS):
+            self.fail(node, f"{node.head} is both an operation and the identifier of the FPCore at line {core.line}")
         if core.identifier in self.calls:
             self.beyond(node, f"{node.head} calls itself, which is a loop, and loops are not supported")
         names = self.arguments(core)

@@ -14,7 +14,7 @@ from ..kernel.errors import Invalid
 from ..kernel.formula import parse
 from ..kernel.interval import Array
 from ..kernel.numbers import exact
-from .tensors import Assembler, Sums, Tensor, Terms, of_values, positions
+from .tensors import Assembler, Sums, Tensor, Terms, element_type, of_values, positions
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,12 @@ class Call:
         """What early opsets give as an attribute, and later ones as input i."""
         return self.constant(i).tolist() if self.given(i) else self.attributes.get(name, default)
 
+    def integers(self, name: str, i: int, default: Any = None) -> Any:
+        """A setting that is a list. Runtimes disagree on what a scalar in its place means."""
+        if self.given(i) and self.constant(i).ndim != 1:
+            raise Invalid(f"its {name} must be a list, not a tensor of {self.constant(i).ndim} dimensions")
+        return self.setting(name, i, default)
+
     def real(self, name: str, default: float) -> float:
         return float(self.attributes.get(name, np.float32(default)))
 
@@ -63,14 +69,24 @@ class Call:
 Operator: TypeAlias = Callable[[Call], Tensor | list[Tensor]]
 
 
+def _whole(numbers: Array, dtype: Any) -> Array:
+    """Integers in a type that holds them. What a runtime does with any other number is not defined."""
+    limits = np.iinfo(dtype)
+    if numbers.size and not limits.min <= int(numbers.min()) <= int(numbers.max()) <= limits.max:
+        raise Invalid(f"it overflows {limits.dtype}")
+    return numbers.astype(dtype)
+
+
+def _integer_arithmetic(call: Call) -> Tensor:
+    """Add, Sub or Mul, as in a computed shape."""
+    a, b = call.constant(0), call.constant(1)
+    call.net.spend(16, *np.broadcast_shapes(a.shape, b.shape))  # Python's integers never wrap, but are slow
+    operation = {"Add": np.add, "Sub": np.subtract, "Mul": np.multiply}[call.op]
+    return _whole(np.asarray(operation(a.astype(object), b.astype(object)), object), a.dtype)
+
+
 def _arithmetic(call: Call) -> Tensor:
     net, operands = call.net, call.tensors()
-    if all(isinstance(x, np.ndarray) and x.dtype.kind in "iu" for x in operands):  # a computed shape
-        if call.op not in ("Add", "Sub", "Mul"):
-            raise Invalid("it is not supported on integers")
-        a, b = call.constant(0), call.constant(1)
-        net.spend(*np.broadcast_shapes(a.shape, b.shape))
-        return np.asarray(a + b if call.op == "Add" else a - b if call.op == "Sub" else a * b)
     if call.op == "Div":
         return net.divide(operands[0], call.constant(1))
     if call.op == "Mul":
@@ -138,12 +154,12 @@ def _conv(call: Call) -> Tensor:
         raise Invalid("it needs one positive stride and dilation for each axis")
     spans = (np.array(w.shape[2:]) - 1) * dilations + 1
     pads = np.reshape(call.attributes.get("pads", [0] * 2 * d), (2, d))
+    if padding not in (b"NOTSET", b"VALID", b"SAME_UPPER", b"SAME_LOWER") or (padding != b"NOTSET" and pads.any()):
+        raise Invalid("its auto_pad is unknown, or contradicts its pads")
     if padding in (b"SAME_UPPER", b"SAME_LOWER"):
         total = np.maximum((-(-np.array(sides) // strides) - 1) * strides + spans - sides, 0)
         before = (total + (padding == b"SAME_LOWER")) // 2
         pads = np.array([before, total - before])
-    elif padding != b"NOTSET" and (padding != b"VALID" or pads.any()):
-        raise Invalid("its auto_pad is unknown, or contradicts its pads")
     net.spend(*x.shape[:2], *(np.abs(pads).sum(axis=0, dtype=float) + sides))
     padded = np.pad(positions(x.shape), [(0, 0), (0, 0), *pads.T], constant_values=-1)
     windows: Any = sliding_window_view(padded, tuple(spans), tuple(range(2, d + 2)))
@@ -160,7 +176,7 @@ def _conv(call: Call) -> Tensor:
 
 
 def _reduce(call: Call) -> Tensor:
-    x, listed = call.tensor(0), call.setting("axes", 1)
+    x, listed = call.tensor(0), call.integers("axes", 1)
     if not listed and call.attributes.get("noop_with_empty_axes"):
         return x
     axes = normalize_axis_tuple(listed or range(len(x.shape)), len(x.shape))
@@ -181,12 +197,16 @@ def _reshape(call: Call) -> Tensor:
                 raise Invalid(f"its input has no axis {axis}")
             return x.reshape((math.prod(x.shape[:axis]), math.prod(x.shape[axis:])))
         case "Squeeze":
-            axes = call.setting("axes", 1)
+            axes = call.integers("axes", 1)
+            if axes == []:
+                raise Invalid("its axes are empty, which runtimes take for all or for none")
             return x.reshape(like.squeeze(tuple(axes) if axes else None).shape)
         case "Unsqueeze":
-            return x.reshape(np.expand_dims(like, call.setting("axes", 1)).shape)
-    copies = not call.attributes.get("allowzero")
-    return x.reshape([x.shape[i] if n == 0 and copies else n for i, n in enumerate(call.constant(1).tolist())])
+            return x.reshape(np.expand_dims(like, call.integers("axes", 1)).shape)
+    sizes, copies = call.integers("shape", 1), not call.attributes.get("allowzero")
+    if min(sizes, default=0) < -1:
+        raise Invalid(f"its shape has the size {min(sizes)}")
+    return x.reshape([x.shape[i] if n == 0 and copies else n for i, n in enumerate(sizes)])
 
 
 def _concat(call: Call) -> Tensor:
@@ -205,17 +225,21 @@ def _gather(call: Call) -> Tensor:
 
 
 def _slice(call: Call) -> Tensor:
-    x, starts, ends = call.tensor(0), call.setting("starts", 1), call.setting("ends", 2)
-    axes = normalize_axis_tuple(call.setting("axes", 3, range(len(starts))), len(x.shape))
+    x, starts, ends = call.tensor(0), call.integers("starts", 1), call.integers("ends", 2)
+    axes = normalize_axis_tuple(call.integers("axes", 3, range(len(starts))), len(x.shape))
     index = [slice(None)] * len(x.shape)
-    for axis, start, end, step in zip(axes, starts, ends, call.setting("steps", 4, [1] * len(starts)), strict=True):
+    for axis, start, end, step in zip(axes, starts, ends, call.integers("steps", 4, [1] * len(starts)), strict=True):
+        if step < 0 and end in (2**31 - 1, 2**63 - 1):
+            raise Invalid(f"it steps back to the end {end}, which runtimes take for all entries or for none")
         index[axis] = slice(max(start, -x.shape[axis]), end, step)  # ONNX clamps a start to the first entry
     return _moved(call.net, x, lambda entries: entries[tuple(index)])
 
 
 def _split(call: Call) -> list[Tensor]:
     x, axis = call.tensor(0), call.attributes.get("axis", 0)
-    length, sizes = x.shape[axis], call.setting("split", 1)
+    length, sizes = x.shape[axis], call.integers("split", 1)
+    if call.attributes.get("num_outputs", call.outputs) != call.outputs:
+        raise Invalid(f"its num_outputs is not its number of outputs, {call.outputs}")
     each = -(-length // call.outputs)
     sizes = sizes or [*[each] * (call.outputs - 1), length - each * (call.outputs - 1)]
     if sum(sizes) != length or min(sizes) < 0 or len(sizes) != call.outputs:
@@ -231,13 +255,20 @@ def _cast(call: Call) -> Tensor:
         return x
     if to not in (TensorProto.FLOAT, TensorProto.DOUBLE, TensorProto.INT32, TensorProto.INT64) or isinstance(x, Sums):
         raise Invalid(f"a cast to {TensorProto.DataType.Name(to)} is not supported")
-    return finite(x.astype(helper.tensor_dtype_to_np_dtype(to)))
+    dtype = helper.tensor_dtype_to_np_dtype(to)
+    if dtype.kind == "f":
+        return finite(x.astype(dtype))
+    if element_type(x) == "float" and (x != np.trunc(x)).any():
+        raise Invalid("it truncates a fraction to an integer, which can turn on a runtime's rounding")
+    return _whole(x, dtype)
 
 
 def finite(array: Array) -> Array:
     """A constant: integers as they are, and any kind of float as doubles, which hold it exactly."""
     if array.dtype.kind in "iub":
         return array
+    if "int" in array.dtype.name:  # of 2 or 4 bits, which NumPy does not know as integers
+        return array.astype(np.int8)
     if array.dtype.kind in "cOSU":
         raise Invalid("it holds something other than real numbers")
     if not np.isfinite(doubles := array.astype(float)).all():
@@ -250,10 +281,12 @@ def literal(value: float) -> str:
     return f"({exact(finite(np.array(value)).item())})"
 
 
-def _constant(call: Call) -> Tensor:
-    if len(call.attributes) != 1 or "sparse_value" in call.attributes:
+def constant_value(attributes: dict[str, Any]) -> Array:
+    """The value of a Constant node."""
+    if len(attributes) != 1 or "sparse_value" in attributes:
         raise Invalid("it needs exactly one dense value")
-    return finite(np.asarray(*call.attributes.values()))
+    ((name, value),) = attributes.items()
+    return finite(np.asarray(value, np.int64 if name.startswith("value_int") else None))
 
 
 def _dropout(call: Call) -> Tensor:
@@ -360,7 +393,22 @@ OPERATORS: dict[str, Operator] = {
         call.attributes.get("start") : call.attributes.get("end")
     ],
     "Cast": _cast,
-    "Constant": _constant,
+    "Constant": lambda call: constant_value(call.attributes),
     "Identity": lambda call: call.tensor(0),
     "Dropout": _dropout,
 }
+_LAYOUT = "Reshape Flatten Squeeze Unsqueeze Transpose Concat Gather Slice Split Shape Identity Cast"
+# No other operator takes integers: those above compute over the reals, where nothing truncates or overflows.
+_ON_INTEGERS: dict[str, Operator] = {
+    **dict.fromkeys(("Add", "Sub", "Mul"), _integer_arithmetic),
+    **{op: OPERATORS[op] for op in _LAYOUT.split()},
+}
+
+
+def apply(call: Call) -> Tensor | list[Tensor]:
+    """The results of a node whose types are as ONNX specifies, so that its first input has the type of its data."""
+    if not call.given(0) or element_type(call.tensor(0)) == "float":
+        return OPERATORS[call.op](call)
+    if call.op not in _ON_INTEGERS:
+        raise Invalid("it is not supported on integers")
+    return _ON_INTEGERS[call.op](call)

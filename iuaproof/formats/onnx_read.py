@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import onnx
@@ -19,17 +19,18 @@ from ..kernel.function import Function
 from ..kernel.interval import Array
 from ..kernel.network import Network
 from ..kernel.rule import Axis
+from . import onnx_valid
 from .files import PathLike, read_bytes
 from .network_formula import formula_of
-from .onnx_operators import OPERATORS, Call, activation_formula, finite, literal
-from .tensors import Assembler, Shape, Sums, Tensor, of_values, positions
+from .onnx_operators import OPERATORS, Call, activation_formula, apply, constant_value, finite, literal
+from .onnx_valid import STANDARD
+from .tensors import Assembler, Shape, Sums, Tensor, element_type, of_values, positions
 from .writing import counted
 
-FIRST_OPSET = 7  # earlier ones broadcast in another way
-LAST_OPSET = 29  # a later revision of an operator may mean something else
 MAX_CALL_DEPTH = 20
 
-_STANDARD = ("", "ai.onnx")
+Parameters: TypeAlias = dict[str, AttributeProto | None]  # a function's attributes; None if one is not given
+
 _REAL = (TensorProto.FLOAT, TensorProto.DOUBLE, TensorProto.FLOAT16, TensorProto.BFLOAT16)
 _SIGNS = {"Add": "+", "Sum": "+", "Sub": "-", "Mul": "*", "Div": "/", "Pow": "^"}
 _CALLS = ("Log", "Sqrt", "Sin", "Cos", "Tan", "Asin", "Acos", "Cosh", "Abs", "Max", "Min")
@@ -55,18 +56,23 @@ def _at(place: str) -> Iterator[None]:
 def _array(tensor: TensorProto) -> Array:
     if tensor.data_location == TensorProto.EXTERNAL or tensor.external_data:
         raise Invalid("its data is in another file, which is never opened; save the model as one file")
+    onnx.checker.check_tensor(tensor)  # its entries are stored once
     return finite(onnx.numpy_helper.to_array(tensor))
 
 
-def _attributes(node: NodeProto, outer: dict[str, Any]) -> dict[str, Any]:
-    """`outer` holds the attributes of the function that the node is in."""
-    found: dict[str, Any] = {}
+def _attributes(node: NodeProto) -> dict[str, Any]:
+    return {attribute.name: _value(attribute) for attribute in node.attribute}
+
+
+def _parameters(function: FunctionProto, node: NodeProto) -> Parameters:
+    """The function's attributes, as this node calls it."""
+    declared: Parameters = dict.fromkeys(onnx_valid.parameters(function))
     for attribute in node.attribute:
-        if attribute.ref_attr_name:
-            found |= {attribute.name: outer[attribute.ref_attr_name]} if attribute.ref_attr_name in outer else {}
-        else:
-            found[attribute.name] = _value(attribute)
-    return found
+        if attribute.name not in declared:
+            raise Invalid(f"its function has no attribute {attribute.name!r}")
+    if len(node.input) != len(function.input) or len(node.output) > len(function.output):
+        raise Invalid("its inputs and outputs are not those of its function")
+    return declared | {attribute.name: attribute for attribute in (*function.attribute_proto, *node.attribute)}
 
 
 def _value(attribute: AttributeProto) -> Any:
@@ -75,13 +81,6 @@ def _value(attribute: AttributeProto) -> Any:
     if attribute.type == AttributeProto.FLOAT:
         finite(np.array(attribute.f))
     return onnx.helper.get_attribute_value(attribute)
-
-
-def _check(node: NodeProto, context: Any) -> None:
-    """The node's inputs and attributes are those that the specification allows."""
-    onnx.checker.check_node(node, context)
-    if onnx.defs.get_schema(node.op_type, context.opset_imports[""]).since_version > LAST_OPSET:
-        raise Invalid(f"its revision is newer than opset {LAST_OPSET}")
 
 
 def _input_shape(value: ValueInfoProto) -> Shape:
@@ -95,14 +94,14 @@ def _input_shape(value: ValueInfoProto) -> Shape:
     return tuple(max(size, 1) for size in sizes)
 
 
-def _operation(node: NodeProto, args: list[str], attributes: dict[str, Any]) -> str | None:
-    """One node as a formula, if it acts entry by entry."""
-    op = node.op_type
-    if node.domain not in _STANDARD or len(node.output) != 1:
-        return None
+def _operation(node: NodeProto, args: list[str]) -> str | None:
+    """One standard node as a formula, if it acts entry by entry."""
+    op, attributes = node.op_type, _attributes(node)
     if op == "Constant":
-        value = np.asarray(*attributes.values())
-        return literal(float(value.item())) if value.shape in ((), (1,)) else None
+        value = constant_value(attributes)
+        return (
+            literal(float(value.item())) if value.shape in ((), (1,)) and float(value.item()) == value.item() else None
+        )
     if op == "Cast":
         return args[0] if attributes.get("to") in (TensorProto.FLOAT, TensorProto.DOUBLE) else None
     if op in _SIGNS:
@@ -114,7 +113,8 @@ def _operation(node: NodeProto, args: list[str], attributes: dict[str, Any]) -> 
 
 class _Reader:
     def __init__(self, model: ModelProto) -> None:
-        self.model, self.whole = model, list[str]()
+        onnx_valid.check_model(model)
+        self.model, self.opset, self.whole = model, onnx_valid.opset_of(model), list[str]()
         self.functions = {(f.domain, f.name, f.overload): f for f in model.functions}
         constants = {tensor.name for tensor in model.graph.initializer}
         self.shapes = {value.name: _input_shape(value) for value in model.graph.input if value.name not in constants}
@@ -133,75 +133,65 @@ class _Reader:
         for tensor in graph.initializer:
             with _at(f"the weight {tensor.name!r}"):
                 _define(scope, tensor.name, _array(tensor))
-        self.run(graph.node, scope, self.model, {}, 0)
+        self.run(graph.node, scope, self.opset, {}, 0)
         outputs = [_find(scope, value.name) for value in graph.output]
         if not sum(math.prod(output.shape) for output in outputs):
             raise Invalid("the network has no output")
         return self.net.finish(outputs)
 
-    def context(self, owner: ModelProto | FunctionProto) -> Any:
-        """What onnx needs to check a node against the specification of its opset."""
-        context = onnx.checker.C.CheckerContext()
-        context.ir_version = onnx.IR_VERSION
-        versions = {"" if entry.domain in _STANDARD else entry.domain: entry.version for entry in owner.opset_import}
-        if versions.get("", FIRST_OPSET) < FIRST_OPSET:
-            raise Invalid(f"opset {versions['']} is too old; convert the model to opset {FIRST_OPSET} or later")
-        context.opset_imports = versions
-        return context
-
     def run(
-        self,
-        nodes: Sequence[NodeProto],
-        scope: dict[str, Tensor],
-        owner: ModelProto | FunctionProto,
-        outer: dict[str, Any],
-        depth: int,
+        self, nodes: Sequence[NodeProto], scope: dict[str, Tensor], opset: int | None, outer: Parameters, depth: int
     ) -> None:
-        context = self.context(owner)
-        for node in nodes:
-            function = self.functions.get((node.domain, node.op_type, node.overload))
-            standard = node.domain in _STANDARD
-            if node.op_type not in OPERATORS if standard else function is None:
-                name = node.op_type if standard else f"{node.domain}.{node.op_type}"
+        for written in nodes:
+            function = self.functions.get((written.domain, written.op_type, written.overload))
+            standard = written.domain in STANDARD
+            if written.op_type not in OPERATORS if standard else function is None:
+                name = written.op_type if standard else f"{written.domain}.{written.op_type}"
                 raise Invalid(f"the operator {name} is not supported")
-            with _at(f"the {node.op_type} node {node.name or next(iter(node.output), '')!r}"):
+            with _at(f"the {written.op_type} node {written.name or next(iter(written.output), '')!r}"):
                 self.net.spend(1)
+                node = onnx_valid.resolved(written, outer)
                 args = [_find(scope, name) if name else None for name in node.input]
-                call = Call(self.net, node.op_type, args, _attributes(node, outer), len(node.output))
-                if function is None or standard:
-                    _check(node, context)
-                    results = OPERATORS[node.op_type](call)
+                call = Call(self.net, node.op_type, args, _attributes(node), len(node.output))
+                if function is None:
+                    onnx_valid.check_types(onnx_valid.schema_of(node, opset, self.opset), args)
+                    results = apply(call)
                 else:
-                    results = self.call(function, call, depth + 1)
+                    results = self.call(function, call.tensors(), _parameters(function, node), depth + 1)
                 for name, result in zip(node.output, results if isinstance(results, list) else [results], strict=False):
                     _define(scope, name, result)
 
-    def call(self, function: FunctionProto, call: Call, depth: int) -> Tensor | list[Tensor]:
+    def call(self, function: FunctionProto, args: list[Tensor], parameters: Parameters, depth: int) -> list[Tensor]:
         if depth > MAX_CALL_DEPTH:
             raise Invalid(f"functions call each other more than {MAX_CALL_DEPTH} deep")
-        attributes = {default.name: _value(default) for default in function.attribute_proto} | call.attributes
-        if (activation := self.activation(function, attributes)) and isinstance(x := call.tensor(0), Sums) and x.shape:
+        if (activation := self.activation(function, parameters)) and isinstance(x := args[0], Sums) and x.shape:
             self.whole.append(function.name)
-            return self.net.activate(x, [activation])
-        scope = dict(zip(function.input, call.tensors(), strict=True))
-        self.run(function.node, scope, function, attributes, depth)
+            return [self.net.activate(x, [activation])]
+        scope = dict(zip(function.input, args, strict=True))
+        self.run(function.node, scope, onnx_valid.opset_of(function), parameters, depth)
         return [_find(scope, name) for name in function.output]
 
-    def activation(self, function: FunctionProto, attributes: dict[str, Any]) -> Function | None:
+    def activation(self, function: FunctionProto, parameters: Parameters) -> Function | None:
         """The function as one activation, if it acts entry by entry and is shown to be squashable."""
         if len(function.input) != 1 or len(function.output) != 1 or len(function.node) > 4 * limits.ACTIVATION_NODES:
             return None
-        names, definitions, context = {function.input[0]: "x"}, list[str](), self.context(function)
-        varying = set(function.input)
-        for node in function.node:
+        names, definitions = {function.input[0]: "x"}, list[str]()
+        varying, integers = set(function.input), set[str]()
+        for node in (onnx_valid.resolved(written, parameters) for written in function.node):
+            if node.domain not in STANDARD or len(node.output) != 1:
+                return None
             if varying.intersection(node.input):
                 varying.update(node.output)
             elif node.op_type in ("Cast", "Div") or not (node.input or node.op_type == "Constant"):
                 return None  # on constants those two may round
-            text = _operation(node, [names.get(name, "?") for name in node.input], _attributes(node, attributes))
+            if integers.intersection(node.input[:1] if node.op_type == "Pow" else node.input):
+                return None  # a formula is over the reals, and only as an exponent is an integer one of them
+            text = _operation(node, [names.get(name, "?") for name in node.input])
             if text is None:
                 return None
-            _check(node, context)
+            onnx_valid.schema_of(node, onnx_valid.opset_of(function), self.opset)
+            if node.op_type == "Constant" and element_type(constant_value(_attributes(node))) != "float":
+                integers.update(node.output)
             names[node.output[0]] = f"t{len(definitions)}"
             definitions.append(f"t{len(definitions)} = {text}")
         try:

@@ -51,6 +51,11 @@ class Terms(NamedTuple):
     weights: Array
 
 
+def element_type(tensor: Tensor) -> str:
+    """ONNX's name for the type of its entries. Every floating-point type stands for the reals, and is `float`."""
+    return "float" if isinstance(tensor, Sums) or tensor.dtype.kind == "f" else tensor.dtype.name
+
+
 def positions(shape: Shape) -> Array:
     return np.arange(math.prod(shape)).reshape(shape)
 
@@ -64,7 +69,9 @@ def of_values(values: Array) -> Sums:
 def _as_sums(tensor: Tensor) -> Sums:
     if isinstance(tensor, Sums):
         return tensor
-    return Sums(tensor.shape, np.zeros(tensor.size + 1, int), np.zeros(0, int), np.zeros(0), tensor.ravel() * 1.0)
+    if element_type(tensor) != "float":
+        raise Invalid(f"a tensor of type {element_type(tensor)} stands where real numbers are needed")
+    return Sums(tensor.shape, np.zeros(tensor.size + 1, int), np.zeros(0, int), np.zeros(0), tensor.ravel())
 
 
 def _edges(tensor: Sums, picks: Array) -> tuple[Array, Array]:

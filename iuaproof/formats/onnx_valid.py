@@ -1,0 +1,112 @@
+"""Refuses the parts of an ONNX file that break its specification, or that runtimes read in different ways."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import onnx
+from onnx import AttributeProto, FunctionProto, ModelProto, NodeProto
+
+from ..kernel.errors import Invalid
+from .tensors import Tensor, element_type
+
+FIRST_OPSET = 7  # earlier ones broadcast in another way
+LAST_OPSET = min(29, onnx.defs.onnx_opset_version())  # a later revision of an operator may mean something else
+
+STANDARD = ("", "ai.onnx")
+# A runtime prefers its own operator to the file's function of that name. Each domain includes those below it.
+_RESERVED = ("", "ai.onnx", "com.microsoft", "com.ms", "org.pytorch", "org.openvinotoolkit", "com.amd", "trt")
+# onnxruntime takes 2 as false in some of these, and others take it as true.
+_FLAGS = ("keepdims", "noop_with_empty_axes", "allowzero", "transA", "transB", "training_mode", "spatial")
+
+
+def require_distinct(what: str, names: Iterable[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise Invalid(f"the {what} {name!r} is defined twice")
+
+
+def parameters(function: FunctionProto) -> list[str]:
+    """The names of a function's attributes."""
+    return [*function.attribute, *(default.name for default in function.attribute_proto)]
+
+
+def check_model(model: ModelProto) -> None:
+    """Each name has one meaning. Not every runtime tells a function's overloads apart."""
+    require_distinct("input", (value.name for value in model.graph.input))
+    require_distinct("function", (f"{function.domain}.{function.name}" for function in model.functions))
+    for function in model.functions:
+        name = f"{function.domain}.{function.name}".lstrip(".")
+        if any(f"{function.domain}.".startswith(f"{domain}.") for domain in _RESERVED):
+            raise Invalid(
+                f"the function {name} is in a domain of a runtime's own operators, which may be run in its place; "
+                "give it another domain"
+            )
+        require_distinct(f"{name} attribute", parameters(function))
+        outputs = (output for node in function.node for output in node.output if output)
+        require_distinct(f"{name} tensor", [*function.input, *outputs])
+
+
+def opset_of(owner: ModelProto | FunctionProto) -> int | None:
+    """The version of the standard operators, if any are imported."""
+    versions = sorted({entry.version for entry in owner.opset_import if entry.domain in STANDARD})
+    if len(versions) > 1:
+        raise Invalid(f"both opset {versions[0]} and opset {versions[1]} are imported")
+    for version in versions:
+        if version < FIRST_OPSET:
+            raise Invalid(f"opset {version} is too old; convert the model to opset {FIRST_OPSET} or later")
+        if version > LAST_OPSET:
+            raise Invalid(f"opset {version} is unknown; convert the model to opset {LAST_OPSET} or earlier")
+    return versions[0] if versions else None
+
+
+def resolved(node: NodeProto, outer: Mapping[str, AttributeProto | None]) -> NodeProto:
+    """The node with its references filled in from `outer`, the attributes of the function that it is in."""
+    require_distinct("attribute", (attribute.name for attribute in node.attribute))
+    if not any(attribute.ref_attr_name for attribute in node.attribute):
+        return node
+    copy = NodeProto()
+    copy.CopyFrom(node)
+    del copy.attribute[:]
+    for attribute in node.attribute:
+        reference = attribute.ref_attr_name
+        if reference and reference not in outer:
+            raise Invalid(
+                f"its {attribute.name} refers to {reference!r}, which is no attribute of a function around it"
+            )
+        if (value := outer[reference] if reference else attribute) is not None:
+            copy.attribute.append(value)
+            copy.attribute[-1].name = attribute.name
+    return copy
+
+
+def schema_of(node: NodeProto, opset: int | None, model_opset: int | None) -> Any:
+    """The specification of a standard node, whose inputs and attributes it allows."""
+    if opset is None:
+        raise Invalid("no opset is imported for it")
+    context = onnx.checker.C.CheckerContext()
+    context.ir_version, context.opset_imports = onnx.IR_VERSION, {"": opset}
+    onnx.checker.check_node(node, context)
+    schema = onnx.defs.get_schema(node.op_type, opset)
+    # A runtime that inlines a function reads its nodes in the model's opset.
+    if model_opset is not None and not (
+        onnx.defs.has(node.op_type, model_opset)
+        and onnx.defs.get_schema(node.op_type, model_opset).since_version == schema.since_version
+    ):
+        raise Invalid(f"it differs between its function's opset {opset} and the model's opset {model_opset}")
+    for attribute in node.attribute:
+        if attribute.name in _FLAGS and attribute.i not in (0, 1):
+            raise Invalid(f"its {attribute.name} must be 0 or 1, not {attribute.i}")
+    return schema
+
+
+def check_types(schema: Any, args: Sequence[Tensor | None]) -> None:
+    """Integers stand only where the specification has them, and are not mixed with another type."""
+    bound: dict[str, str] = {}
+    for i, tensor in enumerate(args):
+        if tensor is not None:
+            formal, kind = schema.inputs[min(i, len(schema.inputs) - 1)], element_type(tensor)
+            if f"tensor({kind})" not in formal.types:
+                raise Invalid(f"its input {i} cannot be of type {kind}")
+            if bound.setdefault(formal.type_str, kind) != kind:
+                raise Invalid(f"it mixes the types {bound[formal.type_str]} and {kind}")

@@ -1,0 +1,163 @@
+"""ONNX files that could be read in two ways: integers, narrow floats, and names with two meanings."""
+
+import numpy as np
+import onnx
+import pytest
+from onnx import TensorProto, helper
+from onnx_models import function, write
+
+import iuaproof
+from iuaproof.formats.onnx_read import read_network
+from iuaproof.kernel.interval import point
+
+ADDED = " w = Cast<to=1>(q) y = Add(x, w)"
+INTEGERS = {"a": [[3, 4]], "v": [[1], [1]], "two": 2}
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "net.onnx"
+
+
+def at_zero(path):
+    return read_network(path).bounds(point(np.zeros((1, 1)))).lo.ravel()
+
+
+def test_integer_division_is_not_real_division(path):
+    write(path, "s = ReduceSum<keepdims=0>(a) q = Div(s, two)" + ADDED, **INTEGERS)
+    with pytest.raises(iuaproof.Invalid, match="ReduceSum node 's': it is not supported on integers"):
+        iuaproof.verify(path, "x+3.5", "x=0:1", 0.01)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "n = Identity(a)",
+        "c = Constant<value_ints=[3, 4]>() i = Constant<value_ints=[0]>() n = Unsqueeze(c, i)",
+        "c = Shape(x) i = Constant<value_ints=[0]>() n = Unsqueeze(c, i)",
+        "c = Cast<to=1>(a) n = Cast<to=7>(c)",
+        "c = Mul(a, two) n = Concat<axis=0>(c, a)",
+    ],
+)
+@pytest.mark.parametrize(
+    "use", ["ReduceMean(n)", "MatMul(n, v)", "Gemm<alpha=0.5>(n, v)", "Relu(n)", "Max(n, two)", "Clip(n, two)"]
+)
+def test_no_real_operator_takes_integers(path, source, use):
+    with pytest.raises(iuaproof.Invalid, match="node 'q': it is not supported on integers"):
+        read_network(write(path, f"{source} q = {use}" + ADDED, **INTEGERS))
+
+
+def test_integer_arithmetic_is_exact(path):
+    body = "p = Mul(a, two) r = Sub(p, big) q = Add(r, big)" + ADDED
+    assert at_zero(write(path, body, big=2**62 + 1, **INTEGERS)) == pytest.approx([6, 8])
+
+
+@pytest.mark.parametrize(
+    ("body", "constants", "reason"),
+    [
+        ("q = Mul(a, a)" + ADDED, {"a": 2**32}, "overflows int64"),
+        ("q = Sub(a, b)" + ADDED, {"a": np.uint32(1), "b": np.uint32(2)}, "overflows uint32"),
+        ("q = Cast<to=6>(a)" + ADDED, {"a": 2**31}, "overflows int32"),
+        ("q = Cast<to=7>(a)" + ADDED, {"a": 2.0**63}, "overflows int64"),
+        ("p = Mul(a, b) q = Cast<to=7>(p)" + ADDED, {"a": 0.7, "b": 10.0}, "truncates a fraction"),
+        ("q = Add(a, b)" + ADDED, {"a": np.int32(1), "b": 2}, "mixes the types int32 and int64"),
+        ("y = Add(x, a)", {"a": 2**53 + 1}, "mixes the types float and int64"),
+        ("y = Mul(x, a)", {"a": True}, "cannot be of type bool"),
+        ("y = Identity(a)", {"a": [2**53 + 1]}, "type int64 stands where real numbers"),
+        ("y = ReduceMean(x, a)", {"a": 0}, "axes must be a list"),
+        ("y = ReduceSum<noop_with_empty_axes=1>(x, a)", {"a": 0}, "axes must be a list"),
+        ("y = Squeeze(x, a)", {"a": 0}, "axes must be a list"),
+        ("y = Unsqueeze(x, a)", {"a": 0}, "axes must be a list"),
+        ("y = Squeeze(x, a)", {"a": np.zeros(0, int)}, "axes are empty"),
+        ("y = Split(x, a)", {"a": 0}, "split must be a list"),
+        ("y = Split<num_outputs=2>(x)", {}, "num_outputs is not"),
+        ("y = Reshape(x, a)", {"a": [-2]}, "has the size -2"),
+        ("y = Slice(x, a, b, a, s)", {"a": [0], "b": [2**63 - 1], "s": [-1]}, "steps back"),
+        ("y = ReduceSum<keepdims=2>(x)", {}, "keepdims must be 0 or 1"),
+        ('y = Conv<auto_pad="SAME_UPPER", pads=[1,1]>(x, w)', {"shape": (1, 1, 1), "w": [[[1.0]]]}, "contradicts"),
+        ("y = LeakyRelu<alpha: float = @slope>(x)", {}, "refers to 'slope'"),
+        ("y = Relu(x)", {"opset": 99}, "opset 99 is unknown"),
+    ],
+)
+def test_refused_by_name(path, body, constants, reason):
+    with pytest.raises(iuaproof.Invalid, match=reason):
+        read_network(write(path, body, **constants))
+
+
+def test_an_integer_in_a_function_is_only_an_exponent(path):
+    start = "two = Constant<value_int=2>() p = Relu(a) "
+    write(path, "y = local.F(x)", functions=function("F", start + "b = Pow(p, two)"))
+    assert read_network(path).bounds(point(np.full((1, 1), 3.0))).lo.item() == pytest.approx(9)
+    for body in ("m = Constant<value_int=-1>() h = Pow(two, m) b = Pow(p, h)", "h = Pow(two, a) b = Cast<to=1>(h)"):
+        with pytest.raises(iuaproof.Invalid, match="Pow is not supported"):
+            read_network(write(path, "y = local.F(x)", functions=function("F", start + body)))
+
+
+def with_weight(path, body, kind, value):
+    model = onnx.load(write(path, body))
+    model.graph.initializer.append(helper.make_tensor("q", getattr(TensorProto, kind), [1], [value]))
+    model.opset_import[0].version = 21
+    onnx.save(model, path)
+    return path
+
+
+@pytest.mark.parametrize("kind", ["BFLOAT16", "FLOAT16", "FLOAT8E4M3FN", "FLOAT8E4M3FNUZ", "FLOAT8E5M2"])
+def test_narrow_floats_are_read_by_value(path, kind):
+    assert at_zero(with_weight(path, ADDED, kind, 0.5)) == pytest.approx([0.5])
+
+
+def test_narrow_integers_are_integers(path):
+    assert at_zero(with_weight(path, ADDED, "INT4", -3)) == pytest.approx([-3])
+    with pytest.raises(iuaproof.Invalid, match="mixes the types float and int"):
+        read_network(with_weight(path, "y = Div(x, q)", "INT4", 2))
+
+
+def moved(domain, name):
+    def change(model):
+        model.functions[0].domain = model.graph.node[0].domain = domain
+        model.functions[0].name = model.graph.node[0].op_type = name
+        model.opset_import[1].domain = domain or "local"
+        del model.graph.node[0].attribute[:]
+
+    return change
+
+
+def overloaded(model):
+    model.functions.append(model.functions[0])
+    model.functions[1].overload = "other"
+
+
+def given(name, value):
+    return lambda model: model.graph.node[0].attribute.append(helper.make_attribute(name, value))
+
+
+CHANGES = {
+    "function com.microsoft.Gelu is in a domain of a runtime": moved("com.microsoft", "Gelu"),
+    "function ai.onnx.ml.Scaler is in a domain of a runtime": moved("ai.onnx.ml", "Scaler"),
+    "function Relu is in a domain of a runtime": moved("", "Relu"),
+    "function 'local.F' is defined twice": lambda m: m.functions.append(m.functions[0]),
+    "the function 'local.F' is defined twice": overloaded,
+    "input 'x' is defined twice": lambda m: m.graph.input.append(m.graph.input[0]),
+    "attribute 'slope' is defined twice": given("slope", 0.5),
+    "has no attribute 'other'": given("other", 0.5),
+    "F attribute 'slope' is defined": lambda m: m.functions[0].attribute_proto.append(m.graph.node[0].attribute[0]),
+    "F tensor 'b' is defined twice": lambda m: m.functions[0].node.append(m.functions[0].node[0]),
+    "Mismatched attribute type": lambda m: m.graph.node[0].attribute[0].CopyFrom(helper.make_attribute("slope", 1)),
+    "not those of its function": lambda m: m.graph.node[0].input.append("w"),
+    "both opset 13 and opset 18": lambda m: m.opset_import.append(helper.make_opsetid("ai.onnx", 13)),
+    "opset 99 is unknown": lambda m: setattr(m.functions[0].opset_import[0], "version", 99),
+    "function's opset 13 and the model's opset 18": lambda m: setattr(m.functions[0].opset_import[0], "version", 13),
+    "one and only one value field": lambda m: m.graph.initializer[0].float_data.append(3),
+}
+
+
+@pytest.mark.parametrize("reason", CHANGES)
+def test_a_name_has_one_meaning(path, reason):
+    body = function("F", "b = Elu<alpha: float = @slope>(a)", "<slope>")
+    body = body.replace("Elu", "LeakyRelu") if "model's opset" in reason else body
+    model = onnx.load(write(path, "t = local.F<slope=0.25>(x) y = Add(t, w)", functions=body, w=[2.0]))
+    assert at_zero(path) == pytest.approx([2])
+    CHANGES[reason](model)
+    onnx.save(model, path)
+    with pytest.raises(iuaproof.Invalid, match=reason):
+        read_network(path)
