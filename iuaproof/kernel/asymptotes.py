@@ -35,7 +35,11 @@ def _ball(node: Node, args: list[arb], x: Q) -> arb:
             return args[0].max(args[1])
     if function := elementary_of(node):
         return function.at(args[0])
-    return args[0] ** int(node.numbers[0].p) if node.op == "power" else arb.nan()
+    if node.op != "power":
+        return arb.nan()
+    n = int(node.numbers[0].p)
+    power = math.prod([args[0]] * abs(n), start=arb(1))  # Arb's own power fails on a ball around 0
+    return 1 / power if n < 0 else power
 
 
 def _middle(ball: arb) -> Q | None:
@@ -48,13 +52,21 @@ def _short(q: Q, denominator: int) -> Q:
     return Q(*Fraction(int(q.p), int(q.q)).limit_denominator(denominator).as_integer_ratio())
 
 
+def _limits(t: Function, side: int) -> list[Q | None]:
+    """Each node's value as far out as Arb can follow t."""
+    with ctx.workprec(_PRECISION):
+        for distance in (FAR, Q(512), Q(6)):
+            balls: list[arb] = []
+            for node in t.nodes:
+                balls.append(_ball(node, [balls[i] for i in node.args], side * distance))
+            if balls[t.outputs[0]].is_finite():
+                break
+        return list(map(_middle, balls))
+
+
 def guess(t: Function, side: int) -> Guess:
     """Ceilings if `side` is 1, and floors if it is −1."""
-    balls: list[arb] = []
-    with ctx.workprec(_PRECISION):
-        for node in t.nodes:
-            balls.append(_ball(node, [balls[i] for i in node.args], side * FAR))
-        limits = list(map(_middle, balls))
+    limits = _limits(t, side)
 
     # A function magnifies the slack of its argument, so those further out get more of it.
     marks, slack = {}, _CLOSE
