@@ -113,8 +113,6 @@ class Model:
             for other_z, other_y in earlier:
                 same_order = z3.And((z < other_z) == (y < other_y), (z > other_z) == (y > other_y))
                 self._details.append(z3.Implies(z3.And(z > 0, other_z > 0), same_order) if op == "log" else same_order)
-        if op == "exp":
-            self._details += [z3.Implies(z + other_z == 0, y * other_y == 1) for other_z, other_y in earlier]
         earlier.append((z, y))
         self._facts += [] if function.floor is None else [y >= function.floor]
         self._facts += [] if function.ceiling is None else [y <= function.ceiling]

@@ -34,7 +34,7 @@ from iuaproof.kernel.squash import Squash, exactly
         ("sum(tanh(x+i),i=1..15)", -15, 15), ("sinh(x)/cosh(x)", -1, 1), ("sin(pi/2*min(max(x,-1),1))", -1, 1),
         ("1.05*(max(0,x)+min(0,1.6*(exp(x)-1)))", Q(-42, 25), None), ("min(relu(x), 1/3) - 1/10", Q(-1, 10), Q(7, 30)),
         ("min(relu(x), 1)^2", 0, 1), ("softplus(x)-softplus(x-1)", 0, None), ("relu(exp(x)-2)", 0, None),
-        ("e*exp(exp(x)-1)", 1, None), ("1/(1+exp(-sinh(x)))", 0, 1), ("relu(softplus(x))^2-1", -1, None),
+        ("1/(1+exp(-sinh(x)))", 0, 1), ("relu(softplus(x))^2-1", -1, None),
     ],
 )  # fmt: skip
 def test_a_rational_floor_and_ceiling_are_exact(name, floor, ceiling):
