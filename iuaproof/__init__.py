@@ -1,5 +1,8 @@
 """Certified neural networks whose interval bounds are within δ of a function's range on every box."""
 
+import os
+import sys
+import threading
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -50,11 +53,17 @@ for _name in (
 ):
     _HOMES |= {_name: f"api.{_name}", f"{_name.title()}Result": f"api.{_name}"}
 
+# Python may hand a thread a half-loaded module if another is importing it, or leave it so in a forked child.
+_loading = threading.RLock()
+if sys.platform != "win32":
+    os.register_at_fork(before=_loading.acquire, after_in_parent=_loading.release, after_in_child=_loading.release)
+
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'iuaproof' has no attribute {name!r}")
-    return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+    with _loading:
+        return getattr(import_module(f".{_HOMES[name]}", __name__), name)
 
 
 def __dir__() -> list[str]:

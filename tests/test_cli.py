@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 
+import click
 import numpy as np
 import pytest
 from support import ROOT
@@ -14,6 +15,7 @@ from support import ROOT
 import iuaproof
 from iuaproof.api import check as checking
 from iuaproof.cli import COMMANDS, run
+from iuaproof.cli import iuaproof as program
 from iuaproof.kernel import evidence, limits, tasks
 from iuaproof.kernel.errors import LostWork
 
@@ -125,8 +127,8 @@ def test_files_that_a_worker_lost_are_undecided(cli, aloud):
      (["robust", "t.txt", "--label", "y", "--radius", "0", "-o", "./t.txt"], "also an input"),
      (["reduce", "t.txt", "-o", "t.txt"], "also an input"),
      (["range", "c.json", "--delta", "1", "-o", "c.json"], "also an input"),
-     (["audit", "t.csv", "--delta", "1", "--sweep", "tau=0.1,0.2", "-o", "t.csv"], "also an input"),
-     (["export", "c.json", "-o", "net.json"], "takes a network's")],
+     (["audit", "t.csv", "--delta", "1", "--sweep", "tau=0.1,0.2", "-o", "t.csv"], "not the table of a sweep"),
+     (["export", "c.json", "-o", "net.json"], "-o NET.onnx")],
 )  # fmt: skip
 def test_a_slip_is_named_and_loses_nothing(cli, tmp_path, args, reason):
     for name in ("t.csv", "t.txt"):
@@ -249,3 +251,31 @@ def test_a_delta_beyond_the_doubles_is_still_json(cli, tmp_path):
 @pytest.mark.parametrize(("formula", "hint"), [("y = x^2", "right-hand side"), ("np.sin(x)", "leave out 'np.'")])
 def test_common_slips_get_a_hint(cli, formula, hint):
     assert hint in cli("certify", formula, *SINE[1:])[2]
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_an_option_that_takes_one_value_refuses_two(name, capsys):
+    options = [p for p in program.get_command(None, name).params if isinstance(p, click.Option) and not p.multiple]
+    for option in options:
+        if not option.is_flag:
+            assert run([name, "x", option.opts[0], "1", f"{option.opts[-1]}=2"]) == 2
+            assert f"{option.opts[-1]} takes one value" in capsys.readouterr().err
+        elif option.secondary_opts:
+            assert run([name, "x", *option.secondary_opts, *option.opts]) == 2
+            assert "contradict each other" in capsys.readouterr().err
+    assert "time_limit" in [option.name for option in options]
+
+
+def test_a_flag_may_be_repeated(cli):
+    assert cli("check", "c.json", "--no-confirm", "--json", "--no-confirm", "--json")[0] == 0
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs a POSIX shell")
+@pytest.mark.parametrize("closing", ["2>&-", ">&- 2>&- <&-"])
+def test_a_closed_stream_leaves_the_exit_code(closing):
+    slow = (  # the progress bar shows after a second
+        "import time; from iuaproof import cli; from iuaproof.api import check; load = check.load; "
+        "check.load = lambda path: time.sleep(1.1) or load(path); cli.main()"
+    )
+    command = [sys.executable, "-c", slow, "check", ROOT / "certificates" / "sine-relu.json"]
+    assert subprocess.run(["sh", "-c", f'"$@" {closing}', "sh", *command], timeout=100).returncode == 0

@@ -12,7 +12,7 @@ from ..kernel.errors import Failure, Invalid
 from ..kernel.lemma import Lemma, closure, discharge
 from ..kernel.lemmas.library import LIBRARY
 from .layout import format_of, paragraph
-from .results import Result, Rows, Table, Verdict
+from .results import R, Result, Rows, Table, Verdict, returning
 
 if TYPE_CHECKING:
     from ..auditing.errata import Erratum
@@ -56,6 +56,8 @@ class LemmasResult(Result):
         return [(result.lemma.name, f"{result.verdict}: {result.lemma.purpose}") for result in self.lemmas]
 
     def __str__(self) -> str:
+        if not self.lemmas:
+            return super().__str__()
         lines = [
             paragraph(r.reason or r.lemma.purpose, f"{r.verdict:<7} {r.lemma.name:<19} ", " " * 28) for r in self.lemmas
         ]
@@ -113,6 +115,8 @@ class ErrataResult(Result):
         return {"errata": [erratum.json() for erratum in self.errata]}
 
     def rows(self) -> Rows:
+        if not self.errata:
+            return []
         repairs = [lemma for erratum in self.errata for lemma in erratum.lemmas]
         return [
             ("reproduced", f"{sum(erratum.reproduced for erratum in self.errata)} of {len(self.errata)} examples"),
@@ -132,6 +136,12 @@ def _worst(results: Sequence[Result]) -> tuple[Verdict, str]:
     return next(((result.verdict, result.reason) for result in results if not result), ("proved", ""))
 
 
+def _documented(result: R, out: PathLike | None) -> R:
+    if out is not None:
+        iuaproof.report(result, out)
+    return result
+
+
 def _reproduced(erratum: "Erratum") -> ErratumResult:
     (shown, computed), repairs = erratum.compute(), tuple(map(_proved, erratum.lemmas))
     verdict, reason = _worst(repairs) if shown else ("undecided", f"the example {erratum.name!r} is not reproduced")
@@ -140,7 +150,8 @@ def _reproduced(erratum: "Erratum") -> ErratumResult:
     )
 
 
-def _errata(name: str | None) -> ErrataResult:
+@returning(ErrataResult)
+def _errata(name: str | None, out: PathLike | None, *, time_limit: float | None = None) -> ErrataResult:
     from ..auditing.errata import errata
 
     chosen = [erratum for erratum in errata() if not name or erratum.name == name.strip().lower()]
@@ -148,7 +159,7 @@ def _errata(name: str | None) -> ErrataResult:
         raise Invalid(f"there is no erratum {name!r}; the names are {', '.join(each.name for each in errata())}")
     results = tuple(map(_reproduced, chosen))
     verdict, reason = _worst(results)
-    return ErrataResult(verdict=verdict, reason=reason, errata=results)
+    return _documented(ErrataResult(verdict=verdict, reason=reason, errata=results), out)
 
 
 def _place(lemma: Lemma) -> tuple[Any, ...]:
@@ -160,7 +171,8 @@ def _place(lemma: Lemma) -> tuple[Any, ...]:
     return (numbered[1], int(numbered[2]), int(part[1]) if part else 0)
 
 
-def _library(name: str | None) -> LemmasResult:
+@returning(LemmasResult)
+def _library(name: str | None, out: PathLike | None, *, time_limit: float | None = None) -> LemmasResult:
     wanted = (name or "").lower().removeprefix("lemma").strip()
     ordered = sorted(LIBRARY, key=_place)
     chosen = [lemma for lemma in ordered if not wanted or wanted in (lemma.id.lower(), lemma.name.lower())]
@@ -168,17 +180,27 @@ def _library(name: str | None) -> LemmasResult:
         raise Invalid(f"there is no lemma {name!r}; the ids are {', '.join(dict.fromkeys(x.id for x in ordered))}")
     results = tuple(map(_proved, chosen))
     verdict, reason = _worst(results)
-    return LemmasResult(verdict=verdict, reason=reason, lemmas=results)
+    return _documented(LemmasResult(verdict=verdict, reason=reason, lemmas=results), out)
 
 
 @overload
-def lemmas(name: str | None = None, *, errata: Literal[False] = False, out: PathLike | None = None) -> LemmasResult: ...
-@overload
-def lemmas(name: str | None = None, *, errata: Literal[True], out: PathLike | None = None) -> ErrataResult: ...
-@overload
-def lemmas(name: str | None = None, *, errata: bool, out: PathLike | None = None) -> LemmasResult | ErrataResult: ...
 def lemmas(
-    name: str | None = None, *, errata: bool = False, out: PathLike | None = None
+    name: str | None = None,
+    *,
+    errata: Literal[False] = False,
+    out: PathLike | None = None,
+    time_limit: float | None = None,
+) -> LemmasResult: ...
+@overload
+def lemmas(
+    name: str | None = None, *, errata: Literal[True], out: PathLike | None = None, time_limit: float | None = None
+) -> ErrataResult: ...
+@overload
+def lemmas(
+    name: str | None = None, *, errata: bool, out: PathLike | None = None, time_limit: float | None = None
+) -> LemmasResult | ErrataResult: ...
+def lemmas(
+    name: str | None = None, *, errata: bool = False, out: PathLike | None = None, time_limit: float | None = None
 ) -> LemmasResult | ErrataResult:
     """Prove every lemma, or those with a given id (`4.8`) or name (`4.8(2)`), and write them to the document `out`.
 
@@ -186,7 +208,4 @@ def lemmas(
     """
     if out is not None:
         format_of(out)
-    result = _errata(name) if errata else _library(name)
-    if out is not None:
-        iuaproof.report(result, out)
-    return result
+    return (_errata if errata else _library)(name, out, time_limit=time_limit)

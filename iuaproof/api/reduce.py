@@ -67,6 +67,7 @@ def reduce(
     precision: Precision = "auto",
     confirm: bool = True,
     out: PathLike | None = None,
+    time_limit: float | None = None,
 ) -> ReduceResult:
     """Build the network of Proposition 6.7 or B.5 and prove its side of the gap. Either side is `proved`.
 

@@ -9,23 +9,22 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from ..formats.files import PathLike, write_bytes
+from ..calls import lift_limit
+from ..formats.files import PathLike, ensure_writable, write_bytes
 from ..kernel.errors import Invalid
 from ..reporting.general import of_lemmas, of_result
 from ..reporting.proof import of_check
 from .check import CertificateLike, CheckResult, check
 from .layout import format_of
 from .lemmas import LemmasResult
-from .results import Result, Rows, Table, shortened
+from .results import Result, Rows, Table, returning, shortened
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReportResult(Result):
     """The verdict is that of `source`, the result that the document is about."""
 
-    source: Result = field(repr=False)
+    source: Result = field(default=Result(verdict="undecided"), repr=False)
     path: str | None = None
     figures: tuple[str, ...] = ()  # the files that a .md or .tex document refers to
     html: str = field(default="", repr=False)  # the page, if no file was asked for
@@ -53,7 +52,7 @@ def _folder_name(out: Path) -> str:
     return plain + f"-{hashlib.sha256(os.fsencode(out.stem)).hexdigest()[:6]}" * (plain != out.stem) + "-figures"
 
 
-@np.errstate(all="ignore")
+@returning(ReportResult)
 def report(
     source: CertificateLike | Result,
     out: PathLike | None = None,
@@ -61,6 +60,7 @@ def report(
     title: str | None = None,
     pictures: bool = True,
     confirm: bool = True,
+    time_limit: float | None = None,
 ) -> ReportResult:
     """Write `out` as .html, .md, .tex or .pdf; without `out`, the result holds the HTML and a notebook shows it.
 
@@ -84,11 +84,14 @@ def report(
     written = ReportResult(verdict=result.verdict, reason=result.reason, source=result)
     if out is None:
         return replace(written, html=data.decode())
+    lift_limit()
     if files:
         try:
             folder.mkdir(exist_ok=True)
         except OSError as error:
             raise Invalid(f"cannot make the folder {folder} for the figures: {error.strerror}") from error
+    for file in files:  # all are tried before any is replaced
+        ensure_writable(folder / file)
     for file, content in files.items():
         write_bytes(folder / file, content)
     write_bytes(out, data)

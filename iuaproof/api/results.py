@@ -5,11 +5,12 @@ import re
 import textwrap
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import wraps
-from typing import Any, Literal, ParamSpec, TypeAlias, TypeVar
+from functools import partial, wraps
+from typing import Any, Literal, ParamSpec, TypeAlias, TypeVar, cast
 
 import numpy as np
 
+from .. import calls
 from ..kernel.boxes import Witness
 from ..kernel.errors import LostWork, Rejected, Undecided
 from ..kernel.numbers import Q, nearest, number
@@ -91,23 +92,34 @@ R = TypeVar("R", bound=Result)
 
 
 def returning(kind: type[R]) -> Callable[[Callable[P, R]], Callable[P, R]]:
-    """Turns `Rejected` and `Undecided` into a result of that verdict.
+    """Makes a function public: it takes `time_limit`, is safe in threads, and ends in a result or in `Invalid`.
 
+    The keyword `time_limit` is applied here; a function lists it in its signature only for its readers.
     NumPy is kept quiet: an overflow or a NaN ends in a verdict, and a user can do nothing with the warning.
     """
+
+    def verdict_of(work: Callable[[], R]) -> R:
+        try:
+            with np.errstate(all="ignore"):
+                return work()
+        except Rejected as error:
+            return kind(verdict="rejected", reason=str(error))
+        except (Undecided, LostWork) as error:
+            return kind(verdict="undecided", reason=str(error))
+        except MemoryError:
+            return kind(verdict="undecided", reason="the machine ran out of memory")
 
     def decorate(function: Callable[P, R]) -> Callable[P, R]:
         @wraps(function)
         def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
-            try:
-                with np.errstate(all="ignore"):
-                    return function(*args, **kwargs)
-            except Rejected as error:
-                return kind(verdict="rejected", reason=str(error))
-            except (Undecided, LostWork) as error:
-                return kind(verdict="undecided", reason=str(error))
-            except MemoryError:
-                return kind(verdict="undecided", reason="the machine ran out of memory")
+            with calls.limited(cast(float | None, kwargs.pop("time_limit", None))) as limit:
+                try:
+                    return calls.in_turn(partial(verdict_of, partial(function, *args, **kwargs)))
+                except calls.OutOfTime:
+                    pass
+            if calls.is_nested():
+                calls.time_left()  # if the caller's time is up too, it must not go on with a result
+            return kind(verdict="undecided", reason=limit.reason)
 
         return wrapper
 

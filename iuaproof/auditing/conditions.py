@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..kernel.errors import Undecided
 from ..kernel.lemma import Condition, Lemma, closure, conditions_of, satisfiable, solver_for
 from ..kernel.numbers import Q, number
-from ..kernel.terms import Term, fold, in_z3, term
+from ..kernel.terms import Term, fold, in_z3, term, z3_context
 
 Values = Mapping[str, Q]
 
@@ -68,8 +68,9 @@ def countermodel(failing: Standing, values: Values) -> Countermodel | None:
     for lemma in failing.lemmas:
         dropped = [c.inequality for c in lemma.requires if not suffices(c, margin(c, values))]
         pinned = {name: term(value) for name, value in values.items()}
-        kept = (in_z3(h.substitute(pinned)) for h in lemma.hypotheses if h not in dropped)
-        solver = solver_for([*kept, z3.Not(in_z3(lemma.goal.substitute(pinned)))])
+        context = z3_context()
+        kept = (in_z3(h.substitute(pinned), context) for h in lemma.hypotheses if h not in dropped)
+        solver = solver_for([*kept, z3.Not(in_z3(lemma.goal.substitute(pinned), context))], context)
         try:
             if not satisfiable(solver):
                 continue
@@ -79,7 +80,7 @@ def countermodel(failing: Standing, values: Values) -> Countermodel | None:
         shown = {}
         for part in dict.fromkeys(parts):
             if part.op in ("apply", "named") or (part.op == "var" and part.name not in values):
-                found = solver.model().eval(in_z3(part.substitute(pinned)), model_completion=True)
+                found = solver.model().eval(in_z3(part.substitute(pinned), context), model_completion=True)
                 shown[str(part)] = number(
                     str((found.approx(20) if z3.is_algebraic_value(found) else found).as_string())
                 )

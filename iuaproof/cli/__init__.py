@@ -52,10 +52,10 @@ def iuaproof() -> None:
     """
 
 
-def run(args: list[str]) -> int:
-    """Run a command line and return its exit code."""
+def run(args: list[str], may_exit: bool = False) -> int:
+    """Run a command line and return its exit code. With `may_exit`, the time limit may end the whole process."""
     try:
-        return int(iuaproof.main(args, "iuaproof", standalone_mode=False) or 0)
+        return int(iuaproof.main(args, "iuaproof", standalone_mode=False, obj=may_exit) or 0)
     except click.ClickException as error:
         error.show(message := io.StringIO())
         say(plain(message.getvalue().rstrip()), err=True)
@@ -76,6 +76,9 @@ def run(args: list[str]) -> int:
 
 
 def main() -> None:
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed, as by 2>&-
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -84,4 +87,4 @@ def main() -> None:
     # Our arrays are small, and threads that spin only slow the other processes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)  # a large check makes millions of objects, and next to no cycles
-    sys.exit(run(sys.argv[1:]))
+    sys.exit(run(sys.argv[1:], may_exit=True))

@@ -8,7 +8,7 @@ from . import options
 from .output import respond
 
 
-@click.command("audit", cls=options.Command)
+@click.command("audit", cls=options.FormulaCommand)
 @click.argument("subject", metavar="CERT|FUNCTION")
 @options.domain
 @click.option("--delta", metavar="D", help="A number, a fraction, or a share of f's range such as 1%.")

@@ -6,7 +6,7 @@ from . import options
 from .output import respond
 
 
-@click.command("bounds")
+@click.command("bounds", cls=options.Command)
 @options.certificate
 @click.option(
     "--box",

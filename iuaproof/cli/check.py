@@ -6,10 +6,10 @@ import click
 import iuaproof
 
 from . import options
-from .output import complain, progress_bar, respond, say, show
+from .output import complain, respond, say, show, working
 
 
-@click.command("check")
+@click.command("check", cls=options.Command)
 @click.argument("certificates", metavar="CERT...", nargs=-1, required=True, type=options.FILE)
 @click.option("--function", metavar="F", help="Reject a certificate for any other function.")
 @options.domain
@@ -46,7 +46,7 @@ def command(certificates: tuple[str, ...], as_json: bool, **arguments: Any) -> i
 def _print(results: "Iterator[iuaproof.Result]", as_json: bool) -> int:
     codes: list[int] = []
     while True:
-        with progress_bar():  # gone again before a result is printed
+        with working(as_json):  # its progress bar is gone again before a result is printed
             result = next(results, None)
         if result is None:
             return min(filter(None, codes), default=0)

@@ -8,7 +8,7 @@ from . import options
 from .output import respond
 
 
-@click.command("export")
+@click.command("export", cls=options.Command)
 @options.certificate
 @click.option("-o", "--out", metavar="NET.onnx", type=options.FILE, help="Write the certified network.")
 @click.option("--smtlib", metavar="DIR", type=options.FILE, help="Write each obligation as an SMT-LIB script.")

@@ -8,7 +8,7 @@ from . import options
 from .output import respond, show
 
 
-@click.command("lemmas")
+@click.command("lemmas", cls=options.Command)
 @click.argument("name", required=False)
 @click.option(
     "--errata", is_flag=True, help="Recompute the counterexamples to the paper's text, and prove the repairs."
@@ -23,6 +23,6 @@ def command(name: str | None, errata: bool, out: str | None, as_json: bool) -> i
 
     def print_(result: Any, as_json: bool) -> int:
         parts = result.errata if errata else result.lemmas
-        return max(show(part, as_json) for part in (parts if name or as_json else [result]))
+        return max(show(part, as_json) for part in (parts if parts and (name or as_json) else [result]))
 
     return respond(lambda: iuaproof.lemmas(name, errata=errata, out=out), as_json, print_)

@@ -1,6 +1,7 @@
 """Arguments that several commands share. Their names are those of the API's parameters."""
 
 import sys
+from collections import Counter
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -10,6 +11,34 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Command(click.Command):
+    """Every command: it takes --time-limit, and refuses a second value for an option that takes one."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.params.append(
+            click.Option(
+                ["--time-limit"],
+                type=float,
+                metavar="SECONDS",
+                expose_value=False,
+                callback=lambda ctx, _, seconds: ctx.meta.update(time_limit=seconds),  # for `output.respond`
+                help="Past this, the verdict is undecided and nothing is written.",
+            )
+        )
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(given).items():
+            if times == 1 or option.multiple or ctx.resilient_parsing:
+                continue
+            if not (isinstance(option, click.Option) and option.is_flag):
+                ctx.fail(f"{'/'.join(option.opts)} takes one value, but was given {times} times.")
+            if set(option.opts) & set(args) and set(option.secondary_opts) & set(args):
+                ctx.fail(f"{option.opts[0]} and {option.secondary_opts[0]} contradict each other.")
+        return super().parse_args(ctx, args)
+
+
+class FormulaCommand(Command):
     """Lets a formula begin with a minus sign."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

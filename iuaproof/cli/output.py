@@ -1,16 +1,24 @@
 """Printing results, errors and progress."""
 
 import json
+import math
 import os
 import sys
+import threading
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from contextlib import ExitStack, contextmanager
+from typing import Any
 
 import click
 
-if TYPE_CHECKING:
-    import iuaproof
+import iuaproof
+
+from .. import calls
+from ..kernel import tasks
+from ..kernel.errors import Invalid, LostWork
+
+_OVERTIME = 1.5  # seconds past the time limit at which the process ends, whatever it is doing
 
 
 def plain(text: str) -> str:
@@ -51,11 +59,9 @@ def show(result: "iuaproof.Result", as_json: bool) -> int:
 
 
 @contextmanager
-def progress_bar() -> Iterator[None]:
+def _progress_bar() -> Iterator[None]:
     """One line on a terminal's standard error, once the work has taken a second."""
     from tqdm import tqdm
-
-    from ..kernel import tasks
 
     layout = "{desc} {percentage:3.0f}%|{bar:30}| {elapsed}"
     with tqdm(total=1, delay=1, leave=False, disable=None, bar_format=layout, miniters=0) as bar:
@@ -71,17 +77,47 @@ def progress_bar() -> Iterator[None]:
             tasks.progress.reset(token)
 
 
+@contextmanager
+def _last_resort(as_json: bool) -> Iterator[None]:
+    """Ends the process if it is stuck where no exception reaches it, as in reading a pipe that nobody writes to."""
+    limit, finished, deciding = calls.in_force(), threading.Event(), threading.Lock()
+
+    def watch() -> None:
+        finished.wait(min(max(limit.end - time.monotonic(), 0) + _OVERTIME, threading.TIMEOUT_MAX))
+        with deciding:
+            if limit.passed and not finished.is_set():
+                try:
+                    verdict = {"verdict": "undecided", "reason": limit.reason}
+                    say(json.dumps(verdict) if as_json else f"undecided: {limit.reason}")
+                finally:
+                    os._exit(3)
+
+    if click.get_current_context().obj and limit.end < math.inf:  # `obj` is the `may_exit` of `run`
+        threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        with deciding:
+            finished.set()
+
+
+@contextmanager
+def working(as_json: bool) -> Iterator[None]:
+    """Around work, and not around printing, which may wait for a reader."""
+    with _last_resort(as_json), _progress_bar():
+        yield
+
+
 def respond(work: Callable[[], Any], as_json: bool, print_: Callable[[Any, bool], int] = show) -> int:
     """Run an API call with progress, print what comes of it, and return the exit code."""
-    from .. import Invalid, Result, workers
-    from ..kernel.errors import LostWork
-
+    settings = click.get_current_context().meta
     try:
-        with workers(**click.get_current_context().meta.get("workers", {})):
-            with progress_bar():
+        with calls.limited(settings.get("time_limit")), ExitStack() as stack:
+            with working(as_json):
+                stack.enter_context(iuaproof.workers(**settings.get("workers", {})))
                 result = work()
             return print_(result, as_json)
     except Invalid as error:
         return complain(str(error), as_json)
     except LostWork as error:
-        return show(Result(verdict="undecided", reason=str(error)), as_json)
+        return show(iuaproof.Result(verdict="undecided", reason=str(error)), as_json)

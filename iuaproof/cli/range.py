@@ -8,7 +8,7 @@ from . import options
 from .output import respond
 
 
-@click.command("range", cls=options.Command)
+@click.command("range", cls=options.FormulaCommand)
 @click.argument("function")
 @options.domain
 @options.delta

@@ -8,7 +8,7 @@ from . import options
 from .output import respond
 
 
-@click.command("reduce")
+@click.command("reduce", cls=options.Command)
 @click.argument("formula", type=options.FILE)
 @click.option("--delta", default="0.25", show_default=True, metavar="D", help="The gap is from 1/2 − δ to 1/2 + δ.")
 @options.activation

@@ -8,7 +8,7 @@ from . import options
 from .output import respond
 
 
-@click.command("report")
+@click.command("report", cls=options.Command)
 @options.certificate
 @click.option("-o", "--out", required=True, metavar="FILE", type=options.FILE, help="A .html, .md, .tex or .pdf file.")
 @click.option("--title", metavar="TEXT", help="The document's title.")

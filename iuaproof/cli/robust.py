@@ -8,7 +8,7 @@ from . import options
 from .output import respond
 
 
-@click.command("robust")
+@click.command("robust", cls=options.Command)
 @click.argument("points", metavar="POINTS.csv", type=options.FILE)
 @click.option("--label", metavar="COLUMN", help="The column of class labels. With --function it may be left out.")
 @click.option("--radius", required=True, metavar="R", help="Of the ℓ∞ ball around each point, in the features' units.")

@@ -8,7 +8,7 @@ from . import options
 from .output import respond
 
 
-@click.command("verify")
+@click.command("verify", cls=options.Command)
 @click.argument("network", metavar="NET.onnx", type=options.FILE)
 @click.option("--function", required=True, metavar="F", help="A formula, or an .fpcore, .csv or .onnx file.")
 @options.domain

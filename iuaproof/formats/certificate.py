@@ -3,7 +3,9 @@
 import gzip
 import io
 import json
+import re
 import zlib
+from pathlib import PurePath
 from typing import Any
 
 import msgspec
@@ -11,10 +13,12 @@ import msgspec
 from ..kernel import limits
 from ..kernel.certificate import Certificate, decode
 from ..kernel.errors import Invalid, Rejected, Undecided
+from .contents import CERTIFICATE
 from .files import PathLike, ensure_writable, write_bytes
 
 _ENCODER = msgspec.json.Encoder(enc_hook=str)
-_OTHER_FORMATS = (".onnx", ".csv", ".tsv", ".fpcore", ".vnnlib", ".cnf", ".dnf", ".html", ".md", ".tex", ".pdf")
+# Names that promise no other format: these suffixes, a number as in sine-0.1, no suffix, and what mktemp gives.
+_FITTING_NAME = re.compile(r"(.*\.(json|cert|txt|tmp|\d+)|\.?[^.]*|tmp\.\w{8,})(\.gz)?", re.IGNORECASE | re.DOTALL)
 
 
 def _lines(value: Any, indent: bytes) -> bytes:
@@ -46,12 +50,12 @@ def load(data: bytes) -> Certificate:
 
 def ensure_savable(path: PathLike, *inputs: object) -> None:
     """A certificate under another format's name is a slip, and may destroy an input."""
-    if str(path).lower().endswith(_OTHER_FORMATS):
+    if not _FITTING_NAME.fullmatch(PurePath(path).name):
         raise Invalid(
             f"cannot write {path}: -o takes a certificate's name, as in proof.json; "
             "from that, export writes a network and report a document"
         )
-    ensure_writable(path, *inputs)
+    ensure_writable(path, *inputs, kind=CERTIFICATE)
 
 
 def save(data: bytes, path: PathLike) -> None:

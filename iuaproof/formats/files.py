@@ -2,11 +2,14 @@
 
 import os
 import secrets
+import shutil
 from pathlib import Path
 from typing import TypeAlias
 
+from ..calls import lift_limit
 from ..kernel import limits
 from ..kernel.errors import Invalid
+from .contents import KIND_OF_SUFFIX, kind_of
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -22,8 +25,22 @@ def read_bytes(path: PathLike, limit: int = limits.FILE_BYTES) -> bytes:
     return data
 
 
-def ensure_writable(path: PathLike, *inputs: object) -> None:
-    """Fail before the work, not after it. Those `inputs` that are files must not be overwritten."""
+def _is_occupied(path: PathLike) -> bool:
+    return os.path.isfile(path) and os.path.getsize(path) > 0
+
+
+def _ensure_holds(path: PathLike, kind: str) -> None:
+    with open(path, "rb") as file:
+        found = kind_of(file.read(limits.FILE_BYTES))
+    if found != kind:
+        raise Invalid(f"cannot write {path}: it holds {found}, not {kind}; choose another name, or remove it first")
+
+
+def ensure_writable(path: PathLike, *inputs: object, kind: str | None = None) -> None:
+    """Fail before the work, not after it. Those `inputs` that are files must not be overwritten.
+
+    Nor must a file of another kind than `kind`, which by default is the one that the suffix stands for.
+    """
     target = Path(path)
     if path == "":
         raise Invalid("the name of the file to write is empty")
@@ -35,6 +52,8 @@ def ensure_writable(path: PathLike, *inputs: object) -> None:
         sources = [source for source in inputs if isinstance(source, str | os.PathLike) and os.path.isfile(source)]
         if target.exists() and any(map(target.samefile, sources)):
             raise Invalid(f"cannot write {path}: it is also an input")
+        if (kind := kind or KIND_OF_SUFFIX.get(target.suffix.lower())) and _is_occupied(path):
+            _ensure_holds(path, kind)
     except OSError as error:
         raise Invalid(f"cannot write {path}: {error.strerror}") from error
 
@@ -44,19 +63,29 @@ def scratch_in(folder: Path) -> Path:
 
 
 def write_bytes(path: PathLike, data: bytes) -> None:
-    """All or nothing: a full disk or an interrupt leaves any earlier file as it was."""
+    """All or nothing: a full disk or an interrupt leaves any earlier file as it was.
+
+    Only an empty file or one of the same kind is replaced, and it keeps its mode.
+    """
+    lift_limit()
     target = Path(path)
     try:
+        if _is_occupied(path):
+            _ensure_holds(path, kind_of(data))
         if target.exists() and not target.is_file():  # a pipe or a device cannot be replaced
             target.write_bytes(data)
             return
         target = target.resolve()
         scratch = scratch_in(target.parent)
         try:
-            with open(scratch, "xb") as file:
+            # Private from the start, if the file that it replaces may be.
+            mode = 0o600 if target.exists() else 0o666
+            with open(scratch, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, scratch)
             scratch.replace(target)
         finally:
             scratch.unlink(missing_ok=True)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from ..calls import lift_limit
 from ..kernel.errors import Invalid
 from .files import PathLike, ensure_writable, scratch_in
 
@@ -24,6 +25,7 @@ def ensure_vacant(path: PathLike) -> None:
 
 def write_folder(path: PathLike, files: Mapping[str, bytes]) -> None:
     """All or nothing. `files` maps relative paths to contents."""
+    lift_limit()
     ensure_vacant(path)
     target = Path(path).resolve()
     # An existing folder is filled, not replaced: it may be a mount, or a shell's working directory.

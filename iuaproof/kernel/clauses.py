@@ -12,6 +12,7 @@ from typing import Literal, TypeAlias
 from . import limits
 from .errors import Invalid, Undecided
 from .lemma import satisfiable
+from .terms import z3_context
 
 LITERALS = 300_000  # in a formula, counting each clause's end as one
 
@@ -75,8 +76,9 @@ def solve(formula: Formula) -> tuple[bool, ...] | None:
     """A witness, or None if z3 answers `unsat`."""
     import z3
 
-    context = z3.Context()  # its own, so that the answer does not depend on earlier queries
-    solver = z3.SolverFor("QF_FD", ctx=context)
+    context = z3_context()
+    logic = z3.to_symbol("QF_FD", context)  # `z3.SolverFor` would make it in the global context
+    solver = z3.Solver(z3.Z3_mk_solver_for_logic(context.ref(), logic), context)
     solver.set(timeout=1000 * limits.SOLVER_SECONDS)
     solver.add(z3.parse_smt2_string(formula.smtlib(), ctx=context))
     try:

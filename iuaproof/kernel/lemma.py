@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from . import limits
+from . import limits, tasks
 from .errors import Rejected, Undecided, require
 from .numbers import Q, show
-from .terms import Operand, Term, every, in_sympy, in_z3, term
+from .terms import Operand, Term, every, in_sympy, in_z3, term, z3_context
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ def conditions_of(lemmas: Iterable[Lemma]) -> list[Condition]:
     return list(dict.fromkeys(condition for lemma in closure(lemmas) for condition in lemma.requires))
 
 
-def solver_for(assertions: Iterable[Any], context: Any = None) -> Any:
+def solver_for(assertions: Iterable[Any], context: Any) -> Any:
     import z3
 
     solver = z3.Solver(ctx=context)
@@ -115,8 +115,12 @@ def satisfiable(solver: Any) -> bool:
     """z3's answer, or `Undecided`."""
     import z3
 
+    time_left = tasks.time_left.get()
+    if (seconds := time_left()) < limits.SOLVER_SECONDS:
+        solver.set(timeout=int(1000 * seconds) + 50)  # just past the caller's limit
     answer = solver.check()
     if answer not in (z3.sat, z3.unsat):
+        time_left()  # the caller's limit is no answer of z3's
         if "keyboard" in solver.reason_unknown():  # z3 takes Ctrl-C for itself
             raise KeyboardInterrupt
         raise Undecided("z3 answered unknown")
@@ -128,8 +132,8 @@ def discharge(lemma: Lemma) -> None:
     """Prove the lemma for symbolic parameters. Only `unsat` proves, and not from contradictory hypotheses."""
     import z3
 
-    context = z3.Context()  # its own, so that the answer does not depend on earlier queries
-    *hypotheses, goal = (in_z3(claim).translate(context) for claim in (*lemma.hypotheses, lemma.goal))
+    context = z3_context()
+    *hypotheses, goal = (in_z3(claim, context) for claim in (*lemma.hypotheses, lemma.goal))
     for query, wanted, fault in (
         (hypotheses, True, "its hypotheses contradict each other"),
         ([*hypotheses, z3.Not(goal)], False, "z3 found a countermodel"),

@@ -1,5 +1,6 @@
 """The one door through which long work runs, so that a caller can show progress or spread it out."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextvars import ContextVar
 from typing import Any, TypeAlias, TypeVar
@@ -16,6 +17,8 @@ Progress: TypeAlias = Callable[[int, int, str], None]
 
 executor: ContextVar[Executor] = ContextVar("executor", default=map)
 progress: ContextVar[Progress] = ContextVar("progress", default=lambda done, total, label: None)
+# The seconds that the caller will still wait. When there are none, it ends the work by raising.
+time_left: ContextVar[Callable[[], float]] = ContextVar("time_left", default=lambda: math.inf)
 
 
 def tracked(items: Iterable[Result], total: int, label: str) -> Iterator[Result]:

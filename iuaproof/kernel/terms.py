@@ -169,13 +169,22 @@ def fold(t: Term, leaf: Callable[..., Any], operators: Mapping[str, Callable[...
     return (operators.get(t.op) or _ARITHMETIC[t.op])(*args)
 
 
-def in_z3(t: Term) -> Any:
+def z3_context() -> Any:
+    """A context for one question: z3's global one is not thread safe, and its answers depend on earlier queries."""
+    import z3
+
+    context = z3.Context()
+    z3.Z3_enable_concurrent_dec_ref(context.ref())  # the garbage collector may free a term in any thread
+    return context
+
+
+def in_z3(t: Term, context: Any) -> Any:
     import z3
 
     def leaf(t: Term, *args: Any) -> Any:
         if t.op == "apply":
-            return z3.Function(t.name, *[z3.RealSort()] * (len(args) + 1))(*args)
-        return z3.Real(t.name) if t.op == "var" else z3.RealVal(t.name)
+            return z3.Function(t.name, *[z3.RealSort(context)] * (len(args) + 1))(*args)
+        return z3.Real(t.name, context) if t.op == "var" else z3.RealVal(t.name, context)
 
     operators = {"and": z3.And, "or": z3.Or, "=>": z3.Implies, "=": operator.eq, "abs": z3.Abs}
     operators |= {"min": lambda a, b: z3.If(a <= b, a, b), "max": lambda a, b: z3.If(a <= b, b, a)}

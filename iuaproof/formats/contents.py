@@ -1,0 +1,54 @@
+"""What kind of file some bytes are, so that none is written over a file of another kind."""
+
+import codecs
+import gzip
+import io
+import re
+import zlib
+
+import msgspec
+
+from ..kernel import limits
+
+CERTIFICATE = "a certificate"
+_TEXT = "plain text"
+
+# How each kind begins, and the suffixes under which it is written. The first match counts.
+_KINDS = {
+    "an ONNX network": (rb"\x08", ".onnx"),  # the tag of a model's first field
+    "a PDF document": (rb"%PDF-", ".pdf"),
+    "a PNG picture": (rb"\x89PNG", ".png"),
+    "an SVG picture": (rb"\s*(<[?!][^>]*>\s*)*+<svg", ".svg"),
+    "an HTML page": (rb"(?i)\s*(<[?!][^>]*>\s*)*+<(html|head|body)", ".html .htm"),
+    "a LaTeX document": (rb"\s*(%.*\s*)*+\\[a-zA-Z]", ".tex"),
+    "the table of a sweep": (rb"(?=.*\bactivation\b).*\bfailing\b", ".csv"),
+    "a script": (rb"#!", ""),
+    "JSON": (rb'\s*(\{\s*["}]|\[\s*[\[{"])', ""),
+    _TEXT: (rb"[^\x00-\x08]*\Z", ".md .markdown"),
+}
+KIND_OF_SUFFIX = {suffix: kind for kind, (_, suffixes) in _KINDS.items() for suffix in suffixes.split()}
+
+
+class _Outline(msgspec.Struct):
+    """What a certificate of any format has, whether or not it proves its claim."""
+
+    format: int
+    claim: msgspec.Raw
+    proof: msgspec.Raw
+
+
+def _is_certificate(data: bytes) -> bool:
+    try:
+        if data.startswith(b"\x1f\x8b"):
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.FILE_BYTES)
+        msgspec.json.decode(data.removeprefix(codecs.BOM_UTF8), type=_Outline)
+    except (OSError, EOFError, zlib.error, msgspec.DecodeError, UnicodeError, RecursionError):
+        return False
+    return True
+
+
+def kind_of(data: bytes) -> str:
+    if _is_certificate(data):
+        return CERTIFICATE
+    head = data[:4096].removeprefix(codecs.BOM_UTF8)
+    return next((kind for kind, (start, _) in _KINDS.items() if re.match(start, head)), "binary data")
