@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..kernel import tasks
+from ..kernel import tasks, work
 from ..kernel.boxes import Cover, all_families, outermost
 from ..kernel.evidence import as_interval, refine
 from ..kernel.function import Function
@@ -101,6 +101,9 @@ def _confirm_output(function: Function, goal: Goal, network: Network, output: in
 
 
 def confirm(goal: Goal, network: Network) -> Confirmation:
+    outputs = len(network.outputs)
+    on = f"the confirmation of {outputs:,} outputs, which --no-confirm skips"
+    work.spend((outputs - 1) * network.size * 2 * work.WEIGHT, on)  # each runs the whole network again
     parts = [_confirm_output(f, goal, network, output) for output, f in enumerate(single_outputs(goal.graph))]
     return Confirmation(
         "all" if all(part.coverage == "all" for part in parts) else "sampled",

@@ -4,13 +4,16 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Literal
 
+from . import work
 from .activation import squashable
 from .builder import Builder
 from .certificate import Certificate, obligations
 from .errors import Failure, Rejected, Undecided, require
 from .lemma import Lemma, closure, discharge
 from .network import Network
-from .rule import Context, Derivation, box_of
+from .rule import Context, Derivation, Step, box_of
+
+_STEP = work.SECOND // 100  # for the conditions of its lemmas
 
 
 @dataclass
@@ -27,14 +30,32 @@ class Checked:
     network: Network | None = None
 
 
+def _step(certificate: Certificate, index: int) -> tuple[Step, Context]:
+    return Context(certificate.claim, certificate.precision == "float32", tuple(certificate.proof)).cite(index)
+
+
+def _charge_steps(certificate: Certificate, state: Checked) -> None:
+    """Count the work of every step, so that a proof that asks for too much is refused before any of it is done."""
+    state.stage, count = "function", len(certificate.proof)
+    if about := certificate.claim.network():
+        box_of(about[0])
+    work.spend(count * (_STEP + 4 * count), f"{count:,} steps")  # each is given a copy of those before it
+    for state.step in range(count):
+        step, context = _step(certificate, state.step)
+        step.charge(context)
+
+
 def build(certificate: Certificate) -> tuple[Network, list[str]]:
     """The network of the proof's recipe, and what breaks its allowance for float32. It needs no theorem."""
     about, float32 = certificate.claim.network(), certificate.precision == "float32"
     if about is None:
         raise Rejected("this kind of certificate has no network")
     net, inputs = Builder.on(box_of(about[0]), squashable(about[1]), float32)
-    last, context = Context(certificate.claim, float32, tuple(certificate.proof)).cite(len(certificate.proof) - 1)
-    return net.finish(last.build(context, net, inputs)), net.overruns
+    last, context = _step(certificate, len(certificate.proof) - 1)
+    with work.metered():
+        weights = last.weights(context)
+        work.spend(weights * work.WEIGHT, f"a network of about {weights:,} weights")
+        return net.finish(last.build(context, net, inputs)), net.overruns
 
 
 def _run(certificate: Certificate, state: Checked) -> None:
@@ -50,6 +71,7 @@ def _run(certificate: Certificate, state: Checked) -> None:
             fault = f"lemma {derived.lemma} is missing or altered" if derived else "there is one too many"
             raise Rejected(f"the obligations are not those that the proof needs: {fault}")
 
+    _charge_steps(certificate, state)
     for index, step in enumerate(proof):
         state.stage, state.step = "function", index
         earlier = tuple(derivation.theorem for derivation in state.derivations)
@@ -76,7 +98,8 @@ def _run(certificate: Certificate, state: Checked) -> None:
 def check(certificate: Certificate) -> Checked:
     state = Checked()
     try:
-        _run(certificate, state)
+        with work.metered():
+            _run(certificate, state)
     except Failure as failure:
         place = [
             state.stage,

@@ -10,10 +10,10 @@ from functools import partial
 import numpy as np
 from msgspec import Struct
 
-from . import limits, tasks
+from . import costs, limits, tasks, work
 from .elementary import Pointwise, with_arb
 from .enclosure import deviation
-from .errors import Rejected, Undecided, require
+from .errors import Rejected, require
 from .function import Function
 from .image import DEFINED, domain_of, image
 from .interval import Array, Interval, columns, factors
@@ -60,6 +60,25 @@ class Evidence(Struct, frozen=True, forbid_unknown_fields=True):
     tree: list[Cut | Cell]  # in preorder: a cut, the part below it, the part above it
     refinement: str  # how to divide the cells so that the enclosures are tight; see `refine`
 
+    def charge(self, function: Function) -> None:
+        """Count the work of laying it out and proving it."""
+        work.spend(self.size(len(function.variables)) * work.WEIGHT, f"{len(self.tree):,} cuts and cells")
+        charge_cells(function, self.refinement)
+
+    def size(self, variables: int) -> int:
+        """The sides of its tiles."""
+        return len(self.tree) * variables
+
+
+def charge_cells(function: Function, refinement: str) -> None:
+    """Count the work of enclosing f on the pieces of a refinement."""
+    cells = refinement.count(LEAF)
+    levels = min(len(refinement) - cells, limits.REFINEMENT_DEPTH)
+    halving = 4 * len(refinement) * len(function.variables) + 30 * levels * work.RATIONAL
+    work.spend(
+        costs.in_doubles(function, cells) + halving, f"{cells:,} cells times {len(function.nodes):,} operations of f"
+    )
+
 
 @dataclass(slots=True)
 class Tile:
@@ -78,6 +97,7 @@ class Tile:
             lo, hi = region[tile.entry.axis]
             if lo < tile.entry.at < hi:
                 break
+            work.spend(work.RATIONAL, "the cells that its slices cross")
             tile = tile.children[hi > tile.entry.at]
         return tile
 
@@ -130,6 +150,7 @@ class Tiling:
             elif isinstance(tile.entry, Cell):
                 yield tile.entry.range(self.widen(region))
             else:
+                work.spend(4 * (1 + len(region)) * work.RATIONAL, "the cells that its slices cross")
                 pending += tile.divide(region, tile.entry)
 
     def prove(self, function: Function) -> None:
@@ -193,10 +214,7 @@ def refine(boxes: Interval, refinement: str) -> tuple[Interval, Array]:
 
 def batches(function: Function, count: int) -> list[slice]:
     """Runs of boxes that are enclosed together, short enough to bound the memory."""
-    m = len(function.variables)
-    if (width := (len(function.nodes) + m) * (m + 5)) > limits.BAND_ENTRIES:
-        raise Undecided(f"the function's operations times its variables pass the limit of {limits.BAND_ENTRIES:,}")
-    size = min(2**12, limits.BAND_ENTRIES // width)
+    size = costs.batch_size(function)
     return [slice(start, start + size) for start in range(0, count, size)]
 
 
@@ -210,23 +228,39 @@ def settle(function: Function, pieces: Interval, within: Interval, pointwise: Po
     return image(function, part, pointwise).doubt
 
 
-def _enclose_batch(function: Function, task: tuple[Interval, Array, Interval]) -> Interval:
-    pieces, slopes, within = task
-    found = deviation(function, pieces, slopes)
-    doubt, again = found.doubt, (found.doubt != DEFINED) & ~found.pole
-    if again.any():
-        doubt[again] = settle(function, pieces[:, again], within[:, again])
+def _require_defined(function: Function, doubt: Array, within: Interval) -> None:
     for i in np.flatnonzero(doubt != DEFINED)[:1]:
         node, box = function.nodes[doubt[i]], tuple(zip(within.lo[:, i], within.hi[:, i], strict=True))
         raise Rejected(
             f"{node.label} is not shown to be defined on {show_box(function.variables, box)}: "
             f"its argument z needs {domain_of(node)}"
         )
-    return found.band.range
+
+
+def _enclose_batch(function: Function, task: tuple[Interval, Array, Interval]) -> tuple[Interval, Array]:
+    """The enclosures, and where doubles leave in doubt that f is defined."""
+    pieces, slopes, within = task
+    found = deviation(function, pieces, slopes)
+    _require_defined(function, np.where(found.pole, found.doubt, DEFINED), within)
+    return found.band.range, found.doubt != DEFINED
+
+
+def _settle_batch(function: Function, task: tuple[Interval, Interval]) -> Array:
+    pieces, within = task
+    doubt = settle(function, pieces, within)
+    _require_defined(function, doubt, within)
+    return doubt
 
 
 def enclose(function: Function, pieces: Interval, slopes: Array, within: Interval) -> Interval:
     """f(x) − slopes·x on the part of each piece inside its exact box. Rejects unless f is defined there."""
     require(len(function.outputs) == 1, "evidence is for a function of one output")
-    work = [(pieces[:, run], slopes[:, run], within[:, run]) for run in batches(function, slopes.shape[1])]
-    return columns(tasks.run(partial(_enclose_batch, function), work, "checking cells"))
+    parts = [(pieces[:, run], slopes[:, run], within[:, run]) for run in batches(function, slopes.shape[1])]
+    found, in_doubt = zip(*tasks.run(partial(_enclose_batch, function), parts, "checking cells"), strict=True)
+    if len(again := np.flatnonzero(np.concatenate(in_doubt))):
+        runs = [again[run] for run in batches(function, len(again))]
+        cost = len(runs) * costs.in_rationals(function, len(runs[0]))
+        work.spend(cost, f"{len(again):,} cells on which only exact arithmetic can show that f is defined")
+        edges = [(pieces[:, run], within[:, run]) for run in runs]
+        tasks.run(partial(_settle_batch, function), edges, "checking cells exactly")
+    return columns(found)

@@ -19,5 +19,6 @@ GRID_VERTICES = 4_000_000
 GRID_BITS = 2**31  # vertices times the bits of the numbers that give their values
 REFINEMENT_DEPTH = 10_000
 SUB_CELLS = 100_000_000
+WORK = 2 * 10**11  # operations in one check, as `work` counts them
 CLAMP_EVALUATIONS = 2**19
 SOLVER_SECONDS = 20

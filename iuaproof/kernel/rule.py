@@ -105,6 +105,14 @@ class Step(Data, frozen=True, tag_field="rule"):
         """The lemmas that make the rule sound; what they rest on is added."""
         raise NotImplementedError
 
+    def charge(self, context: "Context") -> None:
+        """Count the work of `prove`, as far as the step's sizes tell it; see `work`."""
+        raise NotImplementedError
+
+    def weights(self, context: "Context") -> int:
+        """About how many weights `build` makes, or does the work of."""
+        raise NotImplementedError
+
     def prove(self, context: "Context") -> Derivation:
         raise NotImplementedError
 

@@ -7,11 +7,17 @@ import subprocess
 import sys
 import tempfile
 import time
+from importlib import import_module
 from pathlib import Path
 
 from harness import header, iuaproof, row
 
+from iuaproof import certify
+from iuaproof.kernel import limits, work
+from iuaproof.kernel.check import check
+
 EXAMPLES = Path(__file__).parents[2] / "certificates"
+sys.path.append(str(Path(__file__).parents[1]))
 
 
 def edited(name, claim=(), **step):
@@ -40,6 +46,23 @@ def cases():
     yield "refinement depth", with_refinement("0" + "0." * 10**6 + "..")
     yield "grid vertices", edited("sine-relu", spacing=["1e-12"])
     yield "activation", edited("sine-relu", {"activation": "tanh((sum(sin(x+i), i=1..9))^16)"})
+    for name, (make, _) in import_module("oversized").CASES.items():
+        yield f"work: {name}", gzip.compress(json.dumps(make()).encode(), 1)
+
+
+def counted():
+    """The work that checks count, in seconds of `work.SECOND`, and the processor time that they take."""
+    problems = {
+        "tree": certify("sin(x*y)+0.5*cos(x+y)", "x=0:2,y=0:2", 0.002, confirm=False),
+        "staircase": certify("sin(9*x)", "x=0:5", 0.0005, confirm=False),
+        "grid": certify("sin(2*x)+1", "x=0:5", 0.2, construction="paper", confirm=False),
+        "composed": certify("sum(x[i]^2-10*cos(2*pi*x[i]),i=1..100)", "x1..x100=-5:5", confirm=False),
+    }
+    for name, result in problems.items():
+        with work.metered() as meter:
+            start = time.process_time()
+            check(result.certificate)
+            yield name, (limits.WORK - meter.left) / work.SECOND, time.process_time() - start
 
 
 def listen():
@@ -66,6 +89,9 @@ if __name__ == "__main__":
             (path := Path(folder) / "certificate.json").write_bytes(data)
             run = iuaproof("check", path, timeout=60)
             row(name, run.result["verdict"], f"{run.seconds:.1f}", f"{run.megabytes:.0f}")
+    header("Check of", "Counted, s", "Taken, s")
+    for name, *seconds in counted():
+        row(name, *(f"{value:.1f}" for value in seconds))
     header("Ctrl-C", "Slowest of 5, s")
     for options in ((), ("--jobs", "2")):
         row(" ".join(options) or "one process", f"{max(interrupted(t, *options) for t in (0.5, 2, 5, 9, 14)):.2f}")

@@ -3,7 +3,7 @@
 from .. import gadgets
 from ..builder import Builder, Form
 from ..errors import require
-from ..evidence import Cell, Evidence, Tiling
+from ..evidence import Cell, Evidence, Tiling, charge_cells
 from ..lemma import Lemma
 from ..lemmas import affine
 from ..numbers import ZERO, Q
@@ -18,6 +18,12 @@ class Affine(Step, frozen=True, tag="affine"):
 
     def lemmas(self) -> list[Lemma]:
         return [affine.THEOREM]
+
+    def charge(self, context: Context) -> None:
+        charge_cells((self.goal or context.claim.goal()).graph, self.refinement)
+
+    def weights(self, context: Context) -> int:
+        return 1 + len(self.model.slopes)
 
     def prove(self, context: Context) -> Derivation:
         goal = self.goal or context.claim.goal()

@@ -4,7 +4,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from .. import gadgets, limits
+from .. import costs, gadgets, limits, work
 from ..activation import Activation
 from ..builder import Builder, Form
 from ..errors import require
@@ -13,6 +13,8 @@ from ..interval import point
 from ..numbers import ZERO, Q, Side, below
 from ..rule import Data
 from ..squash import Squash
+
+_NEURON = 100 * work.WEIGHT  # of a rung; it stays in memory as a form, which is what limits their number
 
 
 class Ramp(Data, frozen=True):
@@ -24,6 +26,12 @@ class Ramp(Data, frozen=True):
     bias: Q
     units: tuple[tuple[Q, Q, Q], ...]  # weight, gain, shift
     samples: int  # a power of two; how finely `ripple` divides [0, 1]
+
+    def charge(self, activation: Activation) -> None:
+        """Count the work of `ripple`, which evaluates the activation at most four times for each unit and sample."""
+        samples = min(abs(self.samples), limits.CLAMP_EVALUATIONS // max(len(self.units), 1))
+        cost = len(self.units) * costs.in_doubles(activation.function, 2 * samples)
+        work.spend(2 * cost, f"a ramp of {len(self.units):,} units")
 
     def ripple(self, activation: Activation, float32: bool) -> Q:
         """A bound on its distance from the clamp. Both increase, so values at finitely many points give one."""
@@ -69,8 +77,17 @@ class Ladders:
         box, cell = self.cells[number]
         return sum((abs(w) * self.error(axis, box[axis]) for axis, w in enumerate(cell.slopes) if w), ZERO)
 
+    def _charge(self, numbers: list[int]) -> None:
+        """Count the neurons of the rungs, and the weights of the clamps that some cells' models read."""
+        cells, units = (self.cells[number] for number in numbers), len(self.ramp.units)
+        runs = {(axis, self.rungs(axis, box[axis])) for box, cell in cells for axis, w in enumerate(cell.slopes) if w}
+        summed = sum(len(rungs) for _, rungs in runs)
+        built = min(summed, sum(map(len, self.marks)))
+        work.spend(units * (built * _NEURON + summed * work.WEIGHT), f"clamps of {summed:,} rungs of {units:,} units")
+
     def models(self, net: Builder, inputs: list[Form], numbers: list[int]) -> dict[int, tuple[Form, Side]]:
         """The models of some cells on clamped inputs, each with bounds on it for any input."""
+        self._charge(numbers)
         squash = net.squasher(Q(self.ramp.height), "a ramp's argument")
 
         def ramp(drift: Q, v: Form) -> Form:

@@ -1,9 +1,10 @@
 """The rules that join networks: φ of parts that share no variable, and several outputs side by side."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .. import limits
+from .. import costs, limits, work
 from ..builder import Builder, Form
 from ..errors import Rejected, require
 from ..evidence import Evidence, Tiling, as_interval
@@ -119,30 +120,59 @@ def recomposed(graph: Graph, outer: Function, inner: list[int], bounds: dict[int
     return new[outer.outputs[0]]
 
 
-def _within_limits(context: Context, cited: list[int]) -> None:
-    """Reject a recipe that would be too deep or too large with every citation written out."""
-    known: dict[int, tuple[int, int, int]] = {}
+class _Size(NamedTuple):
+    """Of some steps, with every citation written out."""
 
-    def measure(indices: list[int], context: Context, level: int) -> tuple[int, int, int]:
+    depth: int = 0
+    uses: int = 0
+    characters: int = 0
+    weights: int = 0
+
+
+def _within_limits(context: Context, cited: list[int]) -> _Size:
+    """Reject a recipe that would be too deep or too large with every citation written out."""
+    known: dict[int, _Size] = {}
+
+    def of_step(step: Step, earlier: Context, level: int) -> _Size:
+        if not isinstance(step, Compose):
+            return _Size(1, 1, len(repr(step)), step.weights(earlier))
+        under = measure(step.cited(), earlier, level + 1)
+        # Each use of the step measures what is under it again.
+        weights = under.weights + under.characters // 256
+        return _Size(under.depth + 1, under.uses + 1, under.characters + len(repr(step)), weights)
+
+    def measure(indices: list[int], context: Context, level: int) -> _Size:
         require(level <= limits.NESTING, f"the steps are nested more than {limits.NESTING} deep")
         for index in dict.fromkeys(indices):
             step, earlier = _cited(context, index)
             if index not in known:
-                under = measure(step.cited(), earlier, level + 1) if isinstance(step, Compose) else (0, 0, 0)
-                known[index] = under[0] + 1, under[1] + 1, under[2] + len(repr(step))
-        depths, uses, sizes = zip((0, 0, 0), *(known[index] for index in indices), strict=True)
-        require(max(depths) <= limits.NESTING, f"the steps are nested more than {limits.NESTING} deep")
-        require(sum(uses) <= USES, f"the network uses steps more than {USES:,} times")
-        require(sum(sizes) <= limits.FILE_BYTES, "with every citation written out, the proof is too large")
-        return max(depths), sum(uses), sum(sizes)
+                known[index] = of_step(step, earlier, level)
+        depths, *others = zip(_Size(), *(known[index] for index in indices), strict=True)
+        total = _Size(max(depths), *map(sum, others))
+        require(total.depth <= limits.NESTING, f"the steps are nested more than {limits.NESTING} deep")
+        require(total.uses <= USES, f"the network uses steps more than {USES:,} times")
+        require(total.characters <= limits.FILE_BYTES, "with every citation written out, the proof is too large")
+        return total
 
-    measure(cited, context, 1)
+    return measure(cited, context, 1)
+
+
+def _goal(context: Context, index: int) -> Goal:
+    step, _ = _cited(context, index)
+    own = step.goal if isinstance(step, Affine | Grid | Tree | Compose) else None
+    return own or context.claim.goal()
+
+
+def _charge_splicing(context: Context, goal: Goal, cited: list[int]) -> None:
+    """Count the work of copying a goal's function, and that of each citation, into one graph."""
+    for each, times in [(goal, 1), *((_goal(context, index), times) for index, times in Counter(cited).items())]:
+        size = len(each.domain) + sum(1 + len(node.args) + len(node.numbers) for node in each.graph.nodes)
+        work.spend(times * size * work.WEIGHT, "the functions of the steps that it joins")
 
 
 def _apply(context: Context, net: Builder, index: int, inputs: list[Form]) -> Form:
     step, earlier = _cited(context, index)
-    goal = step.goal if isinstance(step, Affine | Grid | Tree | Compose) else None
-    require(len((goal or context.claim.goal()).domain) == len(inputs), f"step {index} has another number of inputs")
+    require(len(_goal(context, index).domain) == len(inputs), f"step {index} has another number of inputs")
     return step.build(earlier, net, inputs)[0]
 
 
@@ -164,6 +194,18 @@ class Compose(Step, frozen=True, tag="compose"):
 
     def lemmas(self) -> list[Lemma]:
         return [compose.THEOREM, *[compose.CLAMP] * bool(self.clamped), *[compose.LOGARITHM] * self.logarithms]
+
+    def charge(self, context: Context) -> None:
+        _charge_splicing(context, self.goal or context.claim.goal(), self.cited())
+        if self.modulus is not None:
+            self.modulus.charge(_goal(context, self.outer).graph)
+        clamped = set(self.clamped)
+        for number, part in enumerate(self.inner):
+            if number in clamped and part.step is not None:
+                work.spend(costs.in_rationals(_goal(context, part.step).graph, 1), "the parts that it clamps")
+
+    def weights(self, context: Context) -> int:
+        return _within_limits(context, self.cited()).weights
 
     def _omega(self, context: Context, outer: Shown, deltas: tuple[Q, ...]) -> tuple[Q, int]:
         """How far φ moves when each argument moves by its part's δ, and the cell where that is most."""
@@ -223,6 +265,13 @@ class Vector(Step, frozen=True, tag="vector"):
 
     def lemmas(self) -> list[Lemma]:
         return [compose.VECTOR]
+
+    def charge(self, context: Context) -> None:
+        cited = [part.step for part in self.outputs if part.step is not None]
+        _charge_splicing(context, self.goal or context.claim.goal(), cited)
+
+    def weights(self, context: Context) -> int:
+        return _within_limits(context, self.cited()).weights
 
     def prove(self, context: Context) -> Derivation:
         goal, graph = self.goal or context.claim.goal(), Graph()

@@ -1,12 +1,14 @@
 """The rule for `range`: cells give the outer bounds, and two points give the inner ones."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from .. import costs, work
 from ..boxes import function_range
 from ..errors import Rejected, Undecided, require
-from ..evidence import as_interval
+from ..evidence import as_interval, charge_cells
 from ..function import Function, Graph
 from ..image import image
 from ..lemma import Lemma
@@ -77,23 +79,39 @@ class Extremes(Data, frozen=True):
         return value_at(function, box, self.lowest)[1], value_at(function, box, self.highest)[0]
 
 
+def _claim(context: Context) -> Range:
+    if not isinstance(context.claim, Range):
+        raise Rejected("the rule 'extent' needs a claim of the kind 'range'")
+    return context.claim
+
+
 class Extent(Step, frozen=True, tag="extent"):
     outputs: list[Extremes]
 
     def lemmas(self) -> list[Lemma]:
         return [extent.RANGE]
 
-    def prove(self, context: Context) -> Derivation:
-        claim = context.claim
-        if not isinstance(claim, Range):
-            raise Rejected("the rule 'extent' needs a claim of the kind 'range'")
+    def weights(self, context: Context) -> int:
+        return 0
+
+    def _functions(self, claim: Range) -> Iterator[Function]:
+        """Each output as a function of its own."""
         goal, graph = claim.goal(), Graph()
-        box = goal.box
-        outputs = graph.include(goal.graph)
+        outputs, names = graph.include(goal.graph), goal.names
         require(len(outputs) == len(claim.bounds) == len(self.outputs), "each output needs its bounds and its evidence")
+        work.spend(len(outputs) * len(graph.nodes) * 8, f"{len(outputs):,} outputs")
+        return (graph.function(names, [output]) for output in outputs)
+
+    def charge(self, context: Context) -> None:
+        for function, evidence in zip(self._functions(_claim(context)), self.outputs, strict=True):
+            charge_cells(function, evidence.refinement)
+            work.spend(3 * costs.in_rationals(function, 1), f"the witnesses of {len(self.outputs):,} outputs")
+
+    def prove(self, context: Context) -> Derivation:
+        claim = _claim(context)
+        box, outputs = claim.goal().box, zip(self._functions(claim), claim.bounds, self.outputs, strict=True)
         spills, gaps = [], []
-        for number, (output, (a, b), evidence) in enumerate(zip(outputs, claim.bounds, self.outputs, strict=True)):
-            function = graph.function(goal.names, [output])
+        for number, (function, (a, b), evidence) in enumerate(outputs):
             (f_min, f_max), (f_p, f_q) = evidence.outer(function, box), evidence.inner(function, box)
             spills.append((max(a - f_min, f_max - b), number))
             gaps.append((max(f_p - a, b - f_q), number))

@@ -12,7 +12,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from .. import gadgets, limits
+from .. import gadgets, limits, work
 from ..builder import Builder, Form
 from ..errors import Rejected, require
 from ..evidence import Evidence, Tiling
@@ -24,6 +24,9 @@ from ..rule import Approximates, Context, Derivation, Goal, Step
 from .slices import Levels, Switch
 
 GridBox: TypeAlias = tuple[tuple[int, int], ...]  # per axis, its first and last vertex
+
+_SEARCH = "the search for the boxes of its slices"
+_SWEPT = 8  # booleans or integers that NumPy runs through in one operation
 
 
 def shape_of(domain: Box, spacing: tuple[Q, ...]) -> tuple[int, ...]:
@@ -75,8 +78,11 @@ def maximal_boxes(admissible: Array, touch: tuple[Array, ...] = ()) -> Iterator[
     A box that spans a…b on the first axis is maximal if its cross-section is maximal among the entries that
     are true throughout a…b, and it meets a false entry both at a − 1 and at b + 1.
     """
+    sweep = (1 + len(touch)) * (10 * work.RATIONAL + admissible.size // _SWEPT)
+    work.spend(sweep, _SEARCH)
     if admissible.ndim == 1:
         edges = np.flatnonzero(np.diff(admissible, prepend=False, append=False)).tolist()
+        work.spend(len(edges) * work.RATIONAL, _SEARCH)
         for a, stop in zip(edges[::2], edges[1::2], strict=True):
             if all(mask[a:stop].any() for mask in touch):
                 yield ((a, stop - 1),)
@@ -85,6 +91,7 @@ def maximal_boxes(admissible: Array, touch: tuple[Array, ...] = ()) -> Iterator[
     blocked = np.concatenate([wall, ~admissible, wall])
     rest = tuple(range(1, admissible.ndim))
     for a in np.flatnonzero((admissible & blocked[:-2]).any(axis=rest)).tolist():
+        work.spend(sweep, _SEARCH)
         through = np.logical_and.accumulate(admissible[a:])
         needs = [np.broadcast_to(blocked[a], through.shape), blocked[a + 2 :]]
         needs += [np.logical_or.accumulate(mask[a:]) for mask in touch]
@@ -98,6 +105,7 @@ def all_boxes(admissible: Array) -> Iterator[GridBox]:
     if admissible.ndim == 0:
         yield ()
         return
+    work.spend(4 * len(admissible) * work.RATIONAL + admissible.size // _SWEPT, _SEARCH)
     for a in range(len(admissible)):
         through = itertools.takewhile(np.any, itertools.accumulate(admissible[a:], np.logical_and))
         for length, section in enumerate(through):
@@ -121,6 +129,19 @@ class Grid(Step, frozen=True, tag="grid"):
 
     def lemmas(self) -> list[Lemma]:
         return [grid.THEOREM]
+
+    def charge(self, context: Context) -> None:
+        goal = self.goal or context.claim.goal()
+        self.evidence.charge(goal.graph)
+        vertices = math.prod(shape_of(goal.box, self.spacing))
+        if vertices <= limits.GRID_VERTICES:  # or else `heights` rejects the step
+            sizes = (math.prod(min(abs(b - a) + 1, vertices) for a, b in box[:32]) for box in self.boxes)
+            swept = len(self.slices) * vertices + sum(min(size, vertices) for size in sizes)
+            on = f"{len(self.slices):,} slices and {len(self.boxes):,} boxes on {vertices:,} vertices"
+            work.spend((2 * vertices + self.weights(context)) * work.RATIONAL + swept // _SWEPT, on)
+
+    def weights(self, context: Context) -> int:
+        return 4 * sum(map(len, self.boxes)) + sum(1 + len(indices) for indices in self.slices)
 
     def values(self, context: Context, tiling: Tiling, slices: int, largest: int) -> dict[str, Q]:
         """The lemmas' parameters for a number of slices, of which the largest has `largest` boxes."""

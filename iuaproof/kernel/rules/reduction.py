@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Literal, TypeAlias
 
-from .. import logic, tasks
+from .. import limits, logic, tasks, work
 from ..builder import Builder, Form
 from ..clauses import Clause, Formula, NormalForm, solve
 from ..errors import Rejected, require
@@ -73,6 +73,13 @@ class Gap(Step, frozen=True, tag="gap"):
 
     def lemmas(self) -> list[Lemma]:
         return {"6.7": reduction.CNF, "B.5": reduction.DNF, "5.8": [reduction.TRIVIAL]}[self.theorem]
+
+    def charge(self, context: Context) -> None:
+        solving = limits.SOLVER_SECONDS * work.SECOND if self.witness is None and self.theorem != "5.8" else 0
+        work.spend(self.weights(context) * work.WEIGHT + solving, "another decision of the formula")
+
+    def weights(self, context: Context) -> int:
+        return sum(2 + len(clause) for clause in _claim(context).clauses)
 
     def smtlib(self, claim: Reduction) -> str | None:
         """The query about the formula on whose `unsat` the step rests, if there is one."""

@@ -5,10 +5,10 @@ from functools import cache
 
 import numpy as np
 
-from .. import gadgets
+from .. import gadgets, work
 from ..builder import Builder, Form
 from ..errors import Rejected, require
-from ..evidence import Cell, enclose, refine
+from ..evidence import Cell, charge_cells, enclose, refine
 from ..interval import Array
 from ..lemma import Lemma
 from ..lemmas import robust
@@ -18,6 +18,12 @@ from .labelled import Classifies, Robust, claim_of
 from .slices import Switch
 
 COMPARISONS = 10**10  # faces and regions, times points
+
+
+def _charge_balls(claim: Robust, passes: int) -> None:
+    """Count the work of finding the balls, and of so many passes over all of them in NumPy."""
+    points = len(claim.points)
+    work.spend(points * len(claim.domain) * work.WEIGHT + points * passes, f"{points:,} balls")
 
 
 class Margin(Step, frozen=True, tag="margin"):
@@ -30,6 +36,20 @@ class Margin(Step, frozen=True, tag="margin"):
 
     def lemmas(self) -> list[Lemma]:
         return [robust.BINARY if self.outputs == 1 else robust.SEVERAL]
+
+    def charge(self, context: Context) -> None:
+        claim = claim_of(context)
+        _charge_balls(claim, 4 * len(claim.classes))
+        claim.centres()  # rejects an ill-formed claim
+        present, nodes = set(claim.labels), len(claim.goal().graph.nodes)
+        for label, refinement in enumerate(self.refinements[: len(claim.classes)]):
+            if label in present:
+                work.spend(4 * (nodes + len(claim.classes)) * work.WEIGHT, f"the leads of {len(present):,} classes")
+                charge_cells(claim.leads([label]), refinement)
+
+    def weights(self, context: Context) -> int:
+        step, earlier = context.cite(self.approximation)
+        return step.weights(earlier)
 
     def prove(self, context: Context) -> Derivation:
         claim = claim_of(context)
@@ -85,6 +105,12 @@ class Regions(Step, frozen=True, tag="regions"):
 
     def lemmas(self) -> list[Lemma]:
         return [robust.REGIONS]
+
+    def charge(self, context: Context) -> None:
+        _charge_balls(claim_of(context), self.weights(context) // 16)
+
+    def weights(self, context: Context) -> int:
+        return sum(len(out.slopes) + sum(2 + 3 * len(region) for region in out.regions) for out in self.outputs)
 
     def _claim(self, context: Context) -> Robust:
         claim = claim_of(context)

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import accumulate, groupby
 from typing import Literal, TypeAlias
 
-from .. import gadgets, tasks
+from .. import gadgets, work
 from ..builder import Builder, Form
 from ..errors import Rejected, require
 from ..evidence import Cut, Evidence, Tile, Tiling
@@ -37,6 +37,18 @@ class Tree(Step, frozen=True, tag="tree"):
 
     def lemmas(self) -> list[Lemma]:
         return [tree.THEOREM]
+
+    def charge(self, context: Context) -> None:
+        goal, tokens = self.goal or context.claim.goal(), sum(map(len, self.slices))
+        self.evidence.charge(goal.graph)
+        work.spend(tokens * (4 + len(goal.domain)) * work.RATIONAL, f"slices of {tokens:,} nodes")
+        if self.ramp:
+            self.ramp.charge(context.activation)
+
+    def weights(self, context: Context) -> int:
+        """The clamps are counted once the cells are laid out."""
+        m = len(self.evidence.widening)
+        return self.evidence.size(m) + sum(2 * len(tokens) + m * tokens.count("fit") for tokens in self.slices)
 
     def _middle(self, k: int) -> Q:
         return self.levels.y0 + (k + HALF) * self.levels.tau
@@ -86,7 +98,7 @@ class Tree(Step, frozen=True, tag="tree"):
         goal = self.goal or context.claim.goal()
         tiling = self._lay_out(goal)
         tiling.prove(goal.graph)
-        found = tasks.run(partial(self._leaves, tiling), self._runs(), "checking slices")
+        found = work.run(partial(self._leaves, tiling), self._runs(), "checking slices")
         excess, k, region = max((worst for _, worst in found), default=(ZERO, 0, goal.box))
         values = self.switch.values(context) | self.levels.values(goal.delta, len(self.slices), tiling)
         values |= {"W_max": Q(self.heaviest), "ρ": self.rho, "excess": excess, "fit": ZERO, "κ": ZERO, "ripple": ZERO}
@@ -123,7 +135,7 @@ class Tree(Step, frozen=True, tag="tree"):
 
     def build(self, context: Context, net: Builder, inputs: list[Form]) -> list[Form]:
         tiling = self._lay_out(self.goal or context.claim.goal())
-        runs = tasks.run(partial(self._cells, tiling), self._runs(), "laying out slices")
+        runs = work.run(partial(self._cells, tiling), self._runs(), "laying out slices")
         step, under, models = self.switch.unit(net), {}, {}
         for position in sorted({token for tokens in self.slices for token in tokens if isinstance(token, int)}):
             cut = self.cuts[position]
