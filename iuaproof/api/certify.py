@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, Literal, TypeAlias, cast, get_args
 
 from ..construct import auto
-from ..construct.parameters import OverLimit, Setting
+from ..construct.parameters import NoRoom, Setting
 from ..formats import certificate as files
 from ..formats.files import PathLike
 from ..kernel.activation import squashable
@@ -39,7 +39,7 @@ def issue(
     for tried in ("float32", "exact") if precision == "auto" else (precision,):
         try:
             claim, steps = prove(tried == "float32")
-        except OverLimit:
+        except NoRoom:
             raise
         except Undecided as error:
             reason = str(error)
@@ -82,4 +82,10 @@ def certify(
     def prove(float32: bool) -> tuple[AnyClaim, Sequence[Step]]:
         return claim, auto.prove(goal, Setting(proved, float32, max_neurons), construction)
 
-    return issue(prove, precision, confirm, out)
+    try:
+        return issue(prove, precision, confirm, out)
+    except Undecided as error:
+        # Rounding stops the constructions in many ways, and each takes it for something else.
+        if cause := auto.too_fine(goal):
+            raise Undecided(cause) from error
+        raise

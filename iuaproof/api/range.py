@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from ..construct.extremes import unresolved
 from ..construct.range import FEW, Found, find, gap, read, rounded
 from ..formats.certificate import ensure_savable
 from ..formats.files import PathLike
@@ -13,11 +14,12 @@ from ..formats.network_formula import formula_of
 from ..kernel.certificate import Certificate
 from ..kernel.errors import Failure, Invalid, Undecided
 from ..kernel.function import Function
-from ..kernel.numbers import ONE, Box, Q, Side, above, show
+from ..kernel.numbers import ONE, Box, Q, Side, above, nearest, show
 from ..kernel.rule import Axis, Goal
 from ..kernel.rules.extent import Extent, Range
 from ..search.defined import ensure_defined, single_outputs
 from ..search.extent import BUDGET, extent
+from ..search.rounding import blur, blurred
 from .bounds import box_within
 from .certify import issue
 from .check import CheckResult, checked_once
@@ -80,6 +82,17 @@ def _unfinished(functions: Sequence[Function], box: Box, found: Sequence[Found],
     return RangeResult(verdict="undecided", reason=f"{reason}. No finite bounds are proved so far")
 
 
+def _short_of_delta(functions: Sequence[Function], found: Sequence[Found], delta: Q, budget: int) -> str:
+    """Why the bounds are not within δ. No budget helps against rounding, so that is looked for first."""
+    unfinished = [(f, each) for f, each in zip(functions, found, strict=True) if not each.within(delta)]
+    width = max(float(blur(f, each.witnesses).max()) for f, each in unfinished)
+    if width > nearest(delta):
+        return f"double precision cannot bring the bounds within δ: {blurred(width)}; raise δ"
+    if all(len(each.evidence.refinement) <= budget for _, each in unfinished):
+        return "double precision cannot bring the bounds within δ; raise δ"
+    return f"the budget of {budget:,} cells ended before the bounds were within δ; raise --budget or δ"
+
+
 @returning(RangeResult)
 def range(
     function: FunctionLike,
@@ -108,7 +121,6 @@ def range(
     goal = Goal(formula, axes, ONE)
     box, functions = goal.box, single_outputs(goal.graph)
     ensure_defined(goal.graph, box)
-    spent = f"the budget of {budget:,} cells ended"
 
     # A share is of a range that a search must find. That search is remembered, and usually gives the bounds too.
     # With many variables it is instead put together from the ranges of f's parts.
@@ -116,8 +128,13 @@ def range(
     if any(s and not s.closed[0] and len(s.splits.code) > budget for s in surveys):
         found = [read(f, box, s, ONE) for f, s in zip(functions, surveys, strict=True) if s]
         if budget < BUDGET or all(each.inner[0] < each.inner[1] for each in found):  # else f may be constant
-            reason = f"{spent} before f's range was known to 1%; raise --budget, or give δ as a number"
-            return _unfinished(functions, box, found, reason)
+            reason = (
+                f"the budget of {budget:,} cells ended before f's range was known to 1%; "
+                "raise --budget, or give δ as a number"
+            )
+            pairs = zip(functions, found, strict=True)
+            causes = (unresolved(f, each.witnesses) for f, each in pairs if each.inner[0] < each.inner[1])
+            return _unfinished(functions, box, found, next(filter(None, causes), reason))
     try:
         tolerance = read_delta(delta, formula, axes)
     except Undecided as error:
@@ -127,10 +144,7 @@ def range(
         return _unfinished(functions, box, found, str(error))
     found = [find(f, box, tolerance, budget, s) for f, s in zip(functions, surveys, strict=True)]
     if not all(each.within(tolerance) for each in found):
-        cause = f"{spent} before the bounds were within δ; raise --budget or δ"
-        if all(len(each.evidence.refinement) <= budget for each in found):
-            cause = "double precision cannot bring the bounds within δ; raise δ"
-        return _unfinished(functions, box, found, cause)
+        return _unfinished(functions, box, found, _short_of_delta(functions, found, tolerance, budget))
     claim = Range(formula, axes, tolerance, tuple(each.outer for each in found if each.outer))
     step = Extent([each.evidence for each in found])
     return RangeResult(**vars(issue(lambda _: (claim, [step]), "exact", confirm, out)))

@@ -4,6 +4,7 @@
 relative 2⁻²⁰⁰. A network's sums are fixed-point integers rounded outward, which is exact and far faster.
 """
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cache, reduce
 from typing import Any, TypeAlias
@@ -45,19 +46,31 @@ def _widened(lo: Any, hi: Any, floor: int = 0) -> Span:
     return iv.mpf([lo - (abs(lo) + floor) * _MARGIN, hi + (abs(hi) + floor) * _MARGIN])
 
 
+def _number(q: Q) -> Any:
+    return mp.mpf(int(q.p)) / int(q.q)
+
+
+def _table(node: Node, lo: Any, hi: Any) -> Span:
+    """The extremes are at the ends and at the knots between them. Of a long table, few numbers are converted."""
+    count = len(node.numbers) // 2
+    knots, values = node.numbers[:count], node.numbers[count:]
+    first, stop = (bisect_right(knots, x, key=_number) for x in (lo, hi))
+    between = values[first:stop]
+    found = [_number(min(between)), _number(max(between))] if between else []
+    for x, passed in ((lo, first), (hi, stop)):
+        i = min(max(passed, 1), count - 1)
+        left, right, start, end = map(_number, (knots[i - 1], knots[i], values[i - 1], values[i]))
+        found.append(start + (end - start) * (min(max(x, left), right) - left) / (right - left))
+    return _widened(min(found), max(found), 1)
+
+
 def _unary(node: Node, z: Span) -> Span:
     lo, hi = ends(z)
     lo, hi = -mp.inf if lo < -_HUGE else min(lo, _HUGE), mp.inf if hi > _HUGE else max(hi, -_HUGE)
     if node.op in ("sin", "cos", "tan"):
         return _widened(*ends(getattr(iv, node.op)(iv.mpf([lo, hi]))), 1)
     if node.op == "table":
-        knots, values = ([ends(span(q))[0] for q in half] for half in np.split(np.array(node.numbers, object), 2))
-        found = [value for knot, value in zip(knots, values, strict=True) if lo <= knot <= hi]
-        for x in (lo, hi):
-            x = min(max(x, knots[0]), knots[-1])
-            i = min(np.searchsorted(knots, x, "right"), len(knots) - 1)
-            found.append(values[i - 1] + (values[i] - values[i - 1]) * (x - knots[i - 1]) / (knots[i] - knots[i - 1]))
-        return _widened(min(found), max(found), 1)
+        return _table(node, lo, hi)
     if node.op == "power":
         p = node.numbers[0]
         if p.q == 1:

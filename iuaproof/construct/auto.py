@@ -4,18 +4,22 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
 from msgspec import structs
 
 from ..formats.printer import formula
 from ..kernel import tasks
 from ..kernel.errors import Undecided
+from ..kernel.evidence import as_interval
 from ..kernel.function import Function, Graph
-from ..kernel.numbers import Box, Q
+from ..kernel.numbers import Box, Q, nearest
 from ..kernel.rule import Goal, Step
 from ..kernel.rules.compose import Part, Vector
 from ..kernel.rules.grid import Grid
 from ..kernel.rules.tree import Tree
 from ..search.bracket import used_axes
+from ..search.defined import single_outputs
+from ..search.rounding import POINTS, blur, blurred
 from . import extremes
 from .compact import compact, units_of
 from .compose import Built, Composer, Proof
@@ -37,6 +41,18 @@ def _outputs(whole: Piece, function: Function) -> list[Use]:
 def spread(function: Function, box: Box) -> Q:
     """A proved lower bound on max f − min f that is within 1% of it."""
     return extremes.spread(_outputs(Piece(formula(function), function.variables, box), function)[0].piece)
+
+
+def too_fine(goal: Goal) -> str | None:
+    """Why no construction can meet δ, if samples show that rounding alone takes all of it."""
+    with suppress(Undecided):  # f may be too large to enclose whole
+        domain = as_interval([goal.box]).in_doubles()
+        shares = np.random.default_rng(0).random((len(goal.box), POINTS))
+        points = domain.lo * (1 - shares) + domain.hi * shares
+        width = max(float(blur(function, points).max()) for function in single_outputs(goal.graph))
+        if 2 * nearest(goal.delta) < width < np.inf:
+            return f"δ is too small: {blurred(width)}. Raise δ, or write f with smaller terms"
+    return None
 
 
 def _direct(piece: Piece, delta: Q, setting: Setting, construction: str) -> Built:

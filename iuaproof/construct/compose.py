@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from msgspec.structs import replace
@@ -23,10 +24,12 @@ from ..search.cells import Fitter, TooCoarse, TooLarge
 from . import affine
 from .budget import PATIENCE, Budget, Changes, modulus_error
 from .compact import compact, units_of
-from .parameters import SLACK, OverLimit, Setting, magnitudes, power_below, round_down, round_up
+from .parameters import SLACK, NoRoom, OverLimit, Setting, magnitudes, power_below, round_down, round_up
 from .split import Piece, Split, names
 
 _ROOM = Q(101, 100)  # over the builder's own bounds, which it computes in doubles
+_CELLS = 20_000  # of the evidence for a modulus
+_QUICK = 200_000  # neurons; up to here, trying costs little
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,13 +93,30 @@ def _clamped(text: str, box: Box, parts: list[tuple[Piece, Built | None]]) -> tu
 def _modulus(outer: Piece, deltas: tuple[Q, ...], delta: Q) -> tuple[Evidence, Q]:
     """Evidence for φ's modulus, and that modulus. Samples give a first guess."""
     steps = doubles(deltas)
-    omega = 1.05 * float(Changes(outer)(steps).sum()) + modulus_error(len(deltas)) * nearest(delta)
-    while omega < 0.85 * nearest(delta) + 0.15 * float(Changes(outer)(steps).sum()):
-        with suppress(TooCoarse, TooLarge):
-            evidence = Fitter(outer.function, outer.box, deltas, omega / 2, steps / 2, limit=20_000).evidence()
+    sampled = float(Changes(outer)(steps).sum())
+    omega, guesses = 1.05 * sampled + modulus_error(len(deltas)) * nearest(delta), list[float]()
+    while omega < 0.85 * nearest(delta) + 0.15 * sampled:
+        guesses.append(omega)
+        omega *= 1.2
+
+    @cache
+    def attempt(omega: float) -> Evidence | Undecided:
+        try:
+            return Fitter(outer.function, outer.box, deltas, omega / 2, steps / 2, limit=_CELLS).evidence()
+        except (TooCoarse, TooLarge) as error:
+            return error
+
+    for omega in guesses:
+        if isinstance(evidence := attempt(omega), Evidence):
             cells = (cell for cell in evidence.tree if isinstance(cell, Cell))
             return evidence, max(cell_modulus(cell.slopes, cell.error, deltas) for cell in cells)
-        omega *= 1.2
+        # Finding a guess too large is slow, and the loosest one tells whether any is worth that.
+        if isinstance(evidence, TooLarge) and isinstance(attempt(guesses[-1]), TooLarge):
+            failure = _Greedy if sampled > nearest(delta) / 16 else NoRoom  # else tighter parts gain nothing
+            raise failure(
+                f"the evidence for a part of f in {len(deltas)} variables would pass the limit of {_CELLS:,} cells. "
+                "Try a larger δ, or a smaller domain"
+            )
     raise _Greedy("φ changes too fast for the tolerance of its parts")
 
 
@@ -179,7 +199,8 @@ class Composer:
     def _limited(self, piece: Piece, split: Split, delta: Q, units: float) -> Built:
         """The composed network, unless it passes the limit on neurons. `units` is its estimated size."""
         setting = self.setting
-        if units * setting.step_cost <= 2 * setting.max_neurons:
+        # An estimate may be too high. The larger the network, the less is a try worth its time.
+        if units * setting.step_cost <= max(1.25 * setting.max_neurons, min(2 * setting.max_neurons, _QUICK)):
             with suppress(OverLimit):  # its advice would be about a part
                 built = self._composed(piece, split, delta)
                 if (units := built.units) * setting.step_cost <= setting.max_neurons:

@@ -6,15 +6,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernel.errors import Invalid, Undecided
-from ..kernel.interval import Array
+from ..kernel.errors import Failure, Invalid, Undecided
+from ..kernel.evidence import as_interval
+from ..kernel.function import Function
+from ..kernel.image import image
+from ..kernel.interval import Array, point
 from ..kernel.numbers import Q, Side, exact
 from ..kernel.rules.compose import enclosure
+from ..kernel.rules.extent import plainly
+from ..search.cells import active_axes
 from ..search.extent import attained, extent
 from ..search.floats import values
+from ..search.rounding import blur, blurred
 from .split import Piece, Split
 
 _FAR = 1e300
+_UNDERFLOW = 1e-250  # an enclosure this narrow is mostly its allowance for underflow
+_NOT_FOUND = "the range of f was not found to within 1%; give δ as a number"
 
 
 class Extremes(NamedTuple):
@@ -39,8 +47,8 @@ def _reaching(piece: Piece, found: Extremes, target: float) -> Array:
         line = np.linspace(a, b, 65, axis=1)
         first = max(1, int(np.argmax(values(piece.function, line)[0] >= target)))
         a, b = line[:, first - 1], line[:, first]
-    point: Array = a if target < found.most else b
-    return point
+    nearest: Array = a if target < found.most else b
+    return nearest
 
 
 @dataclass
@@ -80,6 +88,32 @@ class Ranges:
         return self._at(piece, points, outer.bounds if all(e.bounds for e in parts.values()) else None)
 
 
+def unresolved(function: Function, points: Array) -> str | None:
+    """Why f's range cannot be found to within 1%, if rounding is the cause. `points` are the extremes found."""
+    least, most = values(function, points)[0].tolist()
+    width = float(blur(function, points).max())
+    if not width > (most - least) / 100:
+        return None
+    if width < _UNDERFLOW:
+        return f"f's values are too close to 0: {blurred(width)}. Multiply f by a large constant"
+    return f"{blurred(width)}, which is more than 1% of the range seen. Give δ as a number above that"
+
+
+def _no_spread(piece: Piece, found: Extremes) -> Failure:
+    """Why no two values of f were shown to differ."""
+    function, corners = piece.function, as_interval([piece.box])
+    plain, width = plainly(function, piece.box), float(blur(function, found.points).max())
+    constant = plain is not None and plain[0] == plain[1]
+    if not constant and active_axes(function, piece.box).any():
+        exactly = image(function, point(np.hstack([corners.lo, (2 * corners.lo + corners.hi) / 3, corners.hi]))).values
+        if exactly.lo.max() > exactly.hi.min() or width < _UNDERFLOW or width > max(1, abs(found.most)) / 100:
+            return Undecided(unresolved(function, found.points) or _NOT_FOUND)
+        hidden = f" (or varies by less than the {width:.2g} that double precision resolves)"
+    else:
+        hidden = ""
+    return Invalid(f"f seems constant{hidden}, so δ cannot be a share of its range; give δ as a number")
+
+
 def spread(piece: Piece) -> Q:
     """A proved lower bound on max f − min f that is within 1% of it."""
     # A steep φ magnifies what is unknown about its parts, so they may need a closer look.
@@ -87,7 +121,7 @@ def spread(piece: Piece) -> Q:
         found = Ranges(share, 400_000)(piece)
         bound = attained(piece.function, piece.box, found.points[:, :1], found.points[:, 1:])
         if not bound > 0:
-            raise Invalid("f seems constant, so δ cannot be a share of its range; give δ as a number")
+            raise _no_spread(piece, found)
         if found.bounds and bound >= (found.bounds[1] - found.bounds[0]) * Q(99, 100):
             return bound
-    raise Undecided("the range of f was not found to within 1%; give δ as a number")
+    raise Undecided(unresolved(piece.function, found.points) or _NOT_FOUND)

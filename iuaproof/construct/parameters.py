@@ -33,7 +33,11 @@ class Setting:
         return 1 if self.activation.right else 2
 
 
-class OverLimit(Undecided):
+class NoRoom(Undecided):
+    """The proof would be too large, with weights of any precision."""
+
+
+class OverLimit(NoRoom):
     """The network would have more neurons than the limit."""
 
     def __init__(self, construction: str, neurons: float, setting: Setting, delta: Q, order: float) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..kernel.evidence import as_interval
 from ..kernel.function import Function
-from ..kernel.interval import Array, Interval
+from ..kernel.interval import Array, Interval, doubles
 from ..kernel.numbers import Box, Q, Side, exact, nearest
 from ..kernel.rules.extent import Extremes, plainly
 from ..search.bracket import Bracket, bracket
@@ -26,6 +26,11 @@ class Found:
     evidence: Extremes
     outer: Side | None  # None if some cell has no finite bound
     inner: Side
+
+    @property
+    def witnesses(self) -> Array:
+        """The low and the high point, as variables × 2."""
+        return doubles(np.array([self.evidence.lowest, self.evidence.highest], object).T)
 
     def within(self, delta: Q) -> bool:
         return self.outer is not None and gap(self.outer, self.inner) <= delta

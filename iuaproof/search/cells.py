@@ -13,6 +13,7 @@ from ..kernel.function import Function
 from ..kernel.interval import Array, Interval, columns, doubles, point
 from ..kernel.numbers import Box, Q, exact, show_box, widened
 from .bracket import Bracket, Splits, bracket, used_axes
+from .rounding import POINTS, blur, blurred
 from .samples import Fits, Sampler, quantum
 
 _PIECES = 100  # enclosures that may be spent for each unit of the limit
@@ -86,6 +87,14 @@ class Fitter:
             place = show_box(self.function.variables, self._exact(parts[:, [i]])[0])
             raise TooCoarse(f"f changes too fast, or cannot be enclosed tightly enough, near {place}")
 
+    def _require_resolved(self, parts: Interval) -> None:
+        """Samples fit these cells and enclosures do not. Halving them is of no use if rounding is the cause."""
+        domain, centres = self._sampler.domain, (parts.lo + parts.hi)[:, :POINTS] / 2
+        widths = blur(self.function, domain.lo + centres * (domain.hi - domain.lo))
+        if widths.max() > 2 * self.tolerance:
+            place = show_box(self.function.variables, self._exact(parts[:, [widths.argmax()]])[0])
+            raise TooCoarse(f"{blurred(widths.max())} on {place}, which is too coarse for this δ")
+
     def _choose(self, parts: Interval, slopes: Array, hint: Array) -> Array:
         """The axis to halve in each cell."""
         for at in (parts.lo, parts.hi):  # what a cell shrunk to a point would still need
@@ -154,6 +163,8 @@ class Fitter:
                     splits.append(found.splits.renumbered(np.where(good[run], numbered + np.cumsum(good[run]) - 1, -1)))
                     cells += [cell for cell in bounded if cell is not None]
                     numbered, pieces = numbered + int(good[run].sum()), pieces + len(found.splits.code)
+                if len(failed := tried[~good[tried]]):
+                    self._require_resolved(parts[:, failed])
             axes = np.full(len(good), -1)
             if not good.all():
                 axes[~good] = self._choose(parts[:, ~good], fits.slopes[:, ~good], hint[~good])
