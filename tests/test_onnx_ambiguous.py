@@ -76,6 +76,17 @@ def test_integer_arithmetic_is_exact(path):
         ("y = ReduceSum<keepdims=2>(x)", {}, "keepdims must be 0 or 1"),
         ('y = Conv<auto_pad="SAME_UPPER", pads=[1,1]>(x, w)', {"shape": (1, 1, 1), "w": [[[1.0]]]}, "contradicts"),
         ("y = LeakyRelu<alpha: float = @slope>(x)", {}, "refers to 'slope'"),
+        ("y = Slice(x, b, b, a, s)", {"a": [0], "b": [-2], "s": [-1]}, "steps back from -2"),
+        ("p = Mul(a, a) q = Cast<to=7>(p)" + ADDED, {"a": 4097.0}, "casts a computed float"),
+        ("p = Mul(a, a) r = Transpose(p) d = Cast<to=11>(r) q = Cast<to=6>(d)" + ADDED, {"a": [1.0]}, "computed float"),
+        ("d = Cast<to=11>(a) y = Mul(x, d)", {"a": 1.0}, "mixes the types float and double"),
+        ("y = Clip<min=0.0>(x)", {"opset": 10, "dtype": np.float64}, "needs both min and max"),
+        ("y = Gemm(x, w, c)", {"w": [[1.0]], "c": [0.0, 1.0]}, "input 2 of shape .2. does not fit"),
+        ("y = PRelu(x, a)", {"a": [0.0, 1.0]}, "input 1 of shape .2. does not fit"),
+        ("y = Relu(x)", {"shape": (0, 1)}, "dimension of size 0"),
+        ("y = ReduceSum(x)", {"shape": ("N",)}, "open first dimension"),
+        ("m = ReduceMean(x, a) r = Relu(m) y = Sub(x, r)", {"shape": ("N", 2), "a": [0]}, "open first dimension"),
+        ("t = Transpose(x) y = Add(x, t)", {"shape": ("N", 1)}, "open first dimension"),
         ("y = Relu(x)", {"opset": 99}, "opset 99 is unknown"),
     ],
 )
@@ -93,6 +104,57 @@ def test_an_integer_in_a_function_is_only_an_exponent(path):
             read_network(write(path, "y = local.F(x)", functions=function("F", start + body)))
 
 
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ("r = Reciprocal(k) p = Mul(k, r) e = Pow(a, p) b = Tanh(e)", "exponent is a stored constant"),
+        ("d = Cast<to=11>(a) e = Mul(d, k) b = Tanh(e)", "mixes the types double and float"),
+    ],
+)
+def test_an_activation_is_refused_by_name(path, body, reason):
+    with pytest.raises(iuaproof.Invalid, match=reason):
+        read_network(write(path, "y = local.F(x)", functions=function("F", "k = Constant<value_float=41.0>() " + body)))
+
+
+def test_only_a_stored_float_becomes_an_integer_through_a_function(path):
+    body, reason = "p = local.F(a) q = Cast<to=7>(p)" + ADDED, "casts a computed float"
+    assert at_zero(write(path, body, functions=function("F", "b = Transpose(a)"), a=[3.0])) == pytest.approx([3])
+    with pytest.raises(iuaproof.Invalid, match=reason):
+        read_network(write(path, body, functions=function("F", "b = Mul(a, a)"), a=[4097.0]))
+
+
+@pytest.mark.parametrize("mode", ["SAME_UPPER", "SAME_LOWER"])
+def test_a_stride_may_leave_out_two_entries_and_no_more(path, mode):
+    def conv(n):
+        body = f'u = Add(x, k) y = Conv<auto_pad="{mode}", strides=[{n}]>(u, w)'
+        return write(path, body, k=[[np.arange(n) + 1.0]], w=[[[1.0]]])
+
+    assert at_zero(conv(3)) == pytest.approx([1])
+    with pytest.raises(iuaproof.Invalid, match="auto_pad comes to -3"):
+        read_network(conv(4))
+
+
+@pytest.mark.parametrize("body", ["t = Neg(a) b = Neg(t)", "t = Transpose(a) b = Transpose(t)"])
+@pytest.mark.parametrize("name", ["x", "u", "t", "b", "output"])
+def test_a_declared_shape_is_true(path, name, body):
+    def declared(shape):
+        model = onnx.load(write(path, "u = local.F(x) y = Relu(u)", functions=function("F", body)))
+        owner = model.functions[0] if name in ("t", "b") else model.graph
+        value = helper.make_tensor_value_info("u" if name == "output" else name, TensorProto.FLOAT, shape)
+        (owner.output if name == "output" else owner.value_info).append(value)
+        onnx.save(model, path)
+        return path
+
+    assert at_zero(declared(["n", 1]))[0] == pytest.approx(0)
+    for shape in (["n", 7], [0, 1], [1]):
+        with pytest.raises(iuaproof.Invalid, match=r"is declared of shape .*, but is \[1, 1\]"):
+            read_network(declared(shape))
+
+
+def test_an_open_batch_may_be_reshaped_to_one_row(path):
+    assert len(at_zero(write(path, "y = Reshape(x, s)", ("N", 2), s=[1, 2]))) == 2
+
+
 def with_weight(path, body, kind, value):
     model = onnx.load(write(path, body))
     model.graph.initializer.append(helper.make_tensor("q", getattr(TensorProto, kind), [1], [value]))
@@ -108,7 +170,7 @@ def test_narrow_floats_are_read_by_value(path, kind):
 
 def test_narrow_integers_are_integers(path):
     assert at_zero(with_weight(path, ADDED, "INT4", -3)) == pytest.approx([-3])
-    with pytest.raises(iuaproof.Invalid, match="mixes the types float and int"):
+    with pytest.raises(iuaproof.Invalid, match="cannot be of type int4"):
         read_network(with_weight(path, "y = Div(x, q)", "INT4", 2))
 
 
@@ -142,6 +204,8 @@ CHANGES = {
     "has no attribute 'other'": given("other", 0.5),
     "F attribute 'slope' is defined": lambda m: m.functions[0].attribute_proto.append(m.graph.node[0].attribute[0]),
     "F tensor 'b' is defined twice": lambda m: m.functions[0].node.append(m.functions[0].node[0]),
+    "F input or output 'b' is defined twice": lambda m: m.functions[0].output.append("b"),
+    "F input or output 'a' is defined twice": lambda m: m.functions[0].output.append("a"),
     "Mismatched attribute type": lambda m: m.graph.node[0].attribute[0].CopyFrom(helper.make_attribute("slope", 1)),
     "not those of its function": lambda m: m.graph.node[0].input.append("w"),
     "both opset 13 and opset 18": lambda m: m.opset_import.append(helper.make_opsetid("ai.onnx", 13)),

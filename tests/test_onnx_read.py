@@ -79,7 +79,7 @@ FORMS = [
     ("t = Concat<axis=-1>(x, c, x) y = Gather<axis=1>(t, i)", (1, 2), {"c": [[7.0]], "i": [[4, -3], [0, 0]]}),
     ("t = ReduceSum(x, i) y = Sub(x, t)", (2, 3), {"i": [-1]}),
     ("y = ReduceMean<keepdims=0>(x)", (2, 3), {}),
-    ("y = Slice(x, a, b, i, s)", (3, 4), {"a": [-1, -9], "b": [-99, -99], "i": [1, 0], "s": [-2, -1]}),
+    ("y = Slice(x, a, b, i, s)", (3, 4), {"a": [-1, -3], "b": [-99, -99], "i": [1, 0], "s": [-2, -1]}),
     ("a, b = Split<axis=1, num_outputs=2>(x) y = Concat<axis=1>(b, a)", (2, 5), {}),
     ("t = Transpose<perm=[2,0,1]>(x) u = Flatten<axis=-1>(t) y = MatMul(u, w)", (2, 3, 4), {"w": normal(3)}),
     ("t = Squeeze(x) u = Unsqueeze(t, i) y = Add(u, w)", (1, 3), {"i": [1], "w": normal(2)}),

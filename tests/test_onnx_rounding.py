@@ -74,6 +74,29 @@ def test_cancellation_and_overflow_are_found(formula):
     assert least_error(formula, [z])[0] > float(RUNTIME_ERROR)
 
 
+@pytest.mark.parametrize(
+    ("formula", "z"),
+    [
+        ("sigmoid(1.00000005*x - 10000)", 10000.0),
+        ("sigmoid(0.99999998*x - 10000)", 10000.0),
+        ("sigmoid(sqrt(1.0000001)*x - 10000)", 10000.0),
+        ("1e7*max(1.00000005*max(1 + tanh(x)/1e7, 0) - 1.00000005, -1)", 0.5),
+        ("sigmoid(1e50*max(x + 1e-50, -1))", 0.0),
+    ],
+)
+def test_a_constant_that_the_optimiser_drops_is_charged(formula, z):
+    function = function_of(parse(formula, ("x",)))
+    bound = onnx_rounding.relative_error(function, Interval(np.array([z]), np.array([z])))
+    assert float(RUNTIME_ERROR) < least_error(formula, [z])[0] <= bound[0]
+    assert doubt(formula, z, z) == z
+
+
+@pytest.mark.parametrize("formula", ["sigmoid(1.0000001*x - 10000)", "tanh(1.00000005*x)", "tanh(x) + 1e-50"])
+def test_a_constant_that_is_kept_or_harmless_passes(formula):
+    assert doubt(formula, -2e4, 2e4) is None
+    assert least_error(formula, [0.5, 10000.0]).max() <= float(RUNTIME_ERROR)
+
+
 def random_formula(rng, depth):
     if not depth:
         return rng.choice(["x", "x", "x", "0.1", "pi", "1e-9"])

@@ -14,7 +14,7 @@ from ..kernel.errors import Invalid
 from ..kernel.formula import parse
 from ..kernel.interval import Array
 from ..kernel.numbers import exact
-from .tensors import Assembler, Sums, Tensor, Terms, element_type, of_values, positions
+from .tensors import Assembler, Shape, Sums, Tensor, Terms, element_type, of_values, positions
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,12 @@ class Call:
         if self.given(i) and self.constant(i).ndim != 1:
             raise Invalid(f"its {name} must be a list, not a tensor of {self.constant(i).ndim} dimensions")
         return self.setting(name, i, default)
+
+    def fitting(self, i: int, shape: Shape) -> Tensor:
+        """An input that may be broadcast to this shape, but may not enlarge it."""
+        if np.broadcast_shapes(self.tensor(i).shape, shape) != shape:
+            raise Invalid(f"its input {i} of shape {list(self.tensor(i).shape)} does not fit the shape {list(shape)}")
+        return self.tensor(i)
 
     def real(self, name: str, default: float) -> float:
         return float(self.attributes.get(name, np.float32(default)))
@@ -138,7 +144,7 @@ def _gemm(call: Call) -> Tensor:
     if len(a.shape) != 2 or len(b.shape) != 2:
         raise Invalid(f"it needs two matrices, not the shapes {list(a.shape)} and {list(b.shape)}")
     product = _product(call.net, a, b, (bool(call.attributes.get("transA")), bool(call.attributes.get("transB"))))
-    added = [(call.real("beta", 1), call.tensor(2))] if call.given(2) else []
+    added = [(call.real("beta", 1), call.fitting(2, product.shape))] if call.given(2) else []
     return call.net.weighted([(call.real("alpha", 1), product), *added])
 
 
@@ -157,7 +163,10 @@ def _conv(call: Call) -> Tensor:
     if padding not in (b"NOTSET", b"VALID", b"SAME_UPPER", b"SAME_LOWER") or (padding != b"NOTSET" and pads.any()):
         raise Invalid("its auto_pad is unknown, or contradicts its pads")
     if padding in (b"SAME_UPPER", b"SAME_LOWER"):
-        total = np.maximum((-(-np.array(sides) // strides) - 1) * strides + spans - sides, 0)
+        needed = (-(-np.array(sides) // strides) - 1) * strides + spans - sides
+        if needed.min() < -2:
+            raise Invalid(f"its auto_pad comes to {needed.min()}, for which runtimes shift the window or do not")
+        total = np.maximum(needed, 0)
         before = (total + (padding == b"SAME_LOWER")) // 2
         pads = np.array([before, total - before])
     net.spend(*x.shape[:2], *(np.abs(pads).sum(axis=0, dtype=float) + sides))
@@ -231,7 +240,9 @@ def _slice(call: Call) -> Tensor:
     for axis, start, end, step in zip(axes, starts, ends, call.integers("steps", 4, [1] * len(starts)), strict=True):
         if step < 0 and end in (2**31 - 1, 2**63 - 1):
             raise Invalid(f"it steps back to the end {end}, which runtimes take for all entries or for none")
-        index[axis] = slice(max(start, -x.shape[axis]), end, step)  # ONNX clamps a start to the first entry
+        if step < 0 and start < -x.shape[axis]:
+            raise Invalid(f"it steps back from {start}, which runtimes take for the first entry or for none")
+        index[axis] = slice(start, end, step)
     return _moved(call.net, x, lambda entries: entries[tuple(index)])
 
 
@@ -338,6 +349,7 @@ def _activation(call: Call) -> Tensor:
 
 
 def _prelu(call: Call) -> Tensor:
+    call.fitting(1, call.tensor(0).shape)
     if (call.constant(1) < 0).any():
         raise Invalid("with a negative slope it is not a non-decreasing activation")
     return _activate(call.net, call.tensor(0), call.constant(1), lambda a: f"relu(x) - {literal(a)}*relu(-x)")
@@ -397,11 +409,11 @@ OPERATORS: dict[str, Operator] = {
     "Identity": lambda call: call.tensor(0),
     "Dropout": _dropout,
 }
-_LAYOUT = "Reshape Flatten Squeeze Unsqueeze Transpose Concat Gather Slice Split Shape Identity Cast"
+LAYOUT = "Reshape Flatten Squeeze Unsqueeze Transpose Concat Gather Slice Split Shape Identity Cast"
 # No other operator takes integers: those above compute over the reals, where nothing truncates or overflows.
 _ON_INTEGERS: dict[str, Operator] = {
     **dict.fromkeys(("Add", "Sub", "Mul"), _integer_arithmetic),
-    **{op: OPERATORS[op] for op in _LAYOUT.split()},
+    **{op: OPERATORS[op] for op in LAYOUT.split()},
 }
 
 

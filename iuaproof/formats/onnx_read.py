@@ -23,8 +23,8 @@ from . import onnx_valid
 from .files import PathLike, read_bytes
 from .network_formula import formula_of
 from .onnx_operators import OPERATORS, Call, activation_formula, apply, constant_value, finite, literal
-from .onnx_valid import STANDARD
-from .tensors import Assembler, Shape, Sums, Tensor, element_type, of_values, positions
+from .onnx_valid import STANDARD, Value
+from .tensors import Assembler, Shape, Sums, element_type, of_values, positions
 from .writing import counted
 
 MAX_CALL_DEPTH = 20
@@ -83,15 +83,16 @@ def _value(attribute: AttributeProto) -> Any:
     return onnx.helper.get_attribute_value(attribute)
 
 
-def _input_shape(value: ValueInfoProto) -> Shape:
-    """A first dimension that is left open is the batch, and is taken to be 1."""
-    kind = value.type.tensor_type
+def _input_shape(value: ValueInfoProto, batch: int) -> Shape:
+    """A first dimension that is left open is the batch."""
+    kind, sizes = value.type.tensor_type, onnx_valid.fixed_sizes(value)
     if kind.elem_type not in _REAL or not kind.HasField("shape"):
         raise Invalid(f"the input {value.name!r} is not a floating-point tensor of a stated shape")
-    sizes = [dimension.dim_value for dimension in kind.shape.dim]
-    if any(size < 1 for size in sizes[1:]):
+    if None in sizes[1:]:
         raise Invalid(f"the input {value.name!r} has an open dimension besides the batch")
-    return tuple(max(size, 1) for size in sizes)
+    if 0 in sizes:
+        raise Invalid(f"the input {value.name!r} has a dimension of size 0")
+    return tuple(batch if size is None else size for size in sizes)
 
 
 def _operation(node: NodeProto, args: list[str]) -> str | None:
@@ -112,35 +113,46 @@ def _operation(node: NodeProto, args: list[str]) -> str | None:
 
 
 class _Reader:
-    def __init__(self, model: ModelProto) -> None:
+    def __init__(self, model: ModelProto, batch: int = 1) -> None:
         onnx_valid.check_model(model)
         self.model, self.opset, self.whole = model, onnx_valid.opset_of(model), list[str]()
         self.functions = {(f.domain, f.name, f.overload): f for f in model.functions}
         constants = {tensor.name for tensor in model.graph.initializer}
-        self.shapes = {value.name: _input_shape(value) for value in model.graph.input if value.name not in constants}
-        inputs = sum(map(math.prod, self.shapes.values()))
-        if not 0 < inputs <= limits.VARIABLES:
+        given = [value for value in model.graph.input if value.name not in constants]
+        shapes = [_input_shape(value, batch) for value in given]
+        inputs = sum(map(math.prod, shapes))
+        if not 0 < inputs <= limits.VARIABLES * batch:
             raise Invalid(f"a network has from 1 to {limits.VARIABLES:,} inputs, not {inputs:,}")
-        self.net = Assembler(inputs)
+        self.net, self.batch = Assembler(inputs, batch), batch
+        self.scope: dict[str, Value] = {}
+        self.batched: list[Array] = []  # the network's inputs that have a batch axis, which is their first
+        first = 0
+        for value, shape in zip(given, shapes, strict=True):
+            entries = first + positions(shape)
+            self.scope[value.name] = Value(of_values(entries), value.type.tensor_type.elem_type)
+            self.batched += [entries] if None in onnx_valid.fixed_sizes(value) else []
+            first += entries.size
 
     def network(self) -> Network:
-        graph, scope, first = self.model.graph, dict[str, Tensor](), 0
+        graph, scope = self.model.graph, self.scope
         if graph.sparse_initializer:
             raise Invalid("sparse initialisers are not supported")
-        for name, shape in self.shapes.items():
-            scope[name] = of_values(first + positions(shape))
-            first += math.prod(shape)
         for tensor in graph.initializer:
             with _at(f"the weight {tensor.name!r}"):
-                _define(scope, tensor.name, _array(tensor))
+                _define(scope, tensor.name, Value(_array(tensor), tensor.data_type))
         self.run(graph.node, scope, self.opset, {}, 0)
-        outputs = [_find(scope, value.name) for value in graph.output]
+        self.check_shapes([*graph.input, *graph.value_info, *graph.output], scope)
+        outputs = [_find(scope, value.name).tensor for value in graph.output]
         if not sum(math.prod(output.shape) for output in outputs):
             raise Invalid("the network has no output")
         return self.net.finish(outputs)
 
+    def check_shapes(self, declarations: Sequence[ValueInfoProto], scope: dict[str, Value]) -> None:
+        if self.batch == 1:  # files with an open batch often declare it as 1 further on
+            onnx_valid.check_shapes(declarations, scope)
+
     def run(
-        self, nodes: Sequence[NodeProto], scope: dict[str, Tensor], opset: int | None, outer: Parameters, depth: int
+        self, nodes: Sequence[NodeProto], scope: dict[str, Value], opset: int | None, outer: Parameters, depth: int
     ) -> None:
         for written in nodes:
             function = self.functions.get((written.domain, written.op_type, written.overload))
@@ -152,29 +164,51 @@ class _Reader:
                 self.net.spend(1)
                 node = onnx_valid.resolved(written, outer)
                 args = [_find(scope, name) if name else None for name in node.input]
-                call = Call(self.net, node.op_type, args, _attributes(node), len(node.output))
                 if function is None:
-                    onnx_valid.check_types(onnx_valid.schema_of(node, opset, self.opset), args)
-                    results = apply(call)
+                    results = self.operator(node, args, opset)
                 else:
-                    results = self.call(function, call.tensors(), _parameters(function, node), depth + 1)
-                for name, result in zip(node.output, results if isinstance(results, list) else [results], strict=False):
+                    results = self.call(function, args, _parameters(function, node), depth + 1)
+                for name, result in zip(node.output, results, strict=False):
                     _define(scope, name, result)
 
-    def call(self, function: FunctionProto, args: list[Tensor], parameters: Parameters, depth: int) -> list[Tensor]:
+    def operator(self, node: NodeProto, args: list[Value | None], opset: int | None) -> list[Value]:
+        tensors = [None if value is None else value.tensor for value in args]
+        call = Call(self.net, node.op_type, tensors, _attributes(node), len(node.output))
+        onnx_valid.check_types(node, onnx_valid.schema_of(node, opset, self.opset), args)
+        results = apply(call)
+        return [onnx_valid.result_of(node, args, y) for y in (results if isinstance(results, list) else [results])]
+
+    def call(self, function: FunctionProto, args: list[Value | None], outer: Parameters, depth: int) -> list[Value]:
         if depth > MAX_CALL_DEPTH:
             raise Invalid(f"functions call each other more than {MAX_CALL_DEPTH} deep")
-        if (activation := self.activation(function, parameters)) and isinstance(x := args[0], Sums) and x.shape:
+        scope = {name: value for name, value in zip(function.input, args, strict=True) if value is not None}
+        if len(scope) < len(args):
+            raise Invalid("one of its inputs is missing")
+        activation = self.activation(function, outer)
+        if activation and isinstance(x := scope[function.input[0]].tensor, Sums) and x.shape:
             self.whole.append(function.name)
-            return [self.net.activate(x, [activation])]
-        scope = dict(zip(function.input, args, strict=True))
-        self.run(function.node, scope, onnx_valid.opset_of(function), parameters, depth)
+            self.outline(function, scope, outer)
+            (y,) = function.output
+            scope[y] = Value(self.net.activate(x, [activation]), scope[y].type, computed=True)
+        else:
+            self.run(function.node, scope, onnx_valid.opset_of(function), outer, depth)
+        self.check_shapes(function.value_info, scope)
         return [_find(scope, name) for name in function.output]
+
+    def outline(self, function: FunctionProto, scope: dict[str, Value], outer: Parameters) -> None:
+        """Gives an activation's tensors their types and shapes. For each result, its largest operand stands in."""
+        for node in (onnx_valid.resolved(written, outer) for written in function.node):
+            args = [_find(scope, name) for name in node.input]
+            onnx_valid.check_types(node, onnx_valid.schema_of(node, onnx_valid.opset_of(function), self.opset), args)
+            operands = [value.tensor for value in args] or [constant_value(_attributes(node))]
+            largest = max(operands, key=lambda tensor: (isinstance(tensor, Sums), len(tensor.shape)))
+            scope[node.output[0]] = onnx_valid.result_of(node, args, largest)
 
     def activation(self, function: FunctionProto, parameters: Parameters) -> Function | None:
         """The function as one activation, if it acts entry by entry and is shown to be squashable."""
         if len(function.input) != 1 or len(function.output) != 1 or len(function.node) > 4 * limits.ACTIVATION_NODES:
             return None
+        _require_stored_exponents(function)
         names, definitions = {function.input[0]: "x"}, list[str]()
         varying, integers = set(function.input), set[str]()
         for node in (onnx_valid.resolved(written, parameters) for written in function.node):
@@ -189,7 +223,6 @@ class _Reader:
             text = _operation(node, [names.get(name, "?") for name in node.input])
             if text is None:
                 return None
-            onnx_valid.schema_of(node, onnx_valid.opset_of(function), self.opset)
             if node.op_type == "Constant" and element_type(constant_value(_attributes(node))) != "float":
                 integers.update(node.output)
             names[node.output[0]] = f"t{len(definitions)}"
@@ -200,16 +233,40 @@ class _Reader:
             return None
 
 
-def _find(scope: dict[str, Tensor], name: str) -> Tensor:
+def _require_stored_exponents(function: FunctionProto) -> None:
+    """An exponent that is whole over the reals may not be so once rounded, and a negative base then gives NaN."""
+    stored = {name for node in function.node if node.op_type == "Constant" for name in node.output}
+    if any(node.op_type == "Pow" and not stored.issuperset(node.input[1:]) for node in function.node):
+        raise Invalid("Pow is not supported unless its exponent is a stored constant")
+
+
+def _mixes_batch(model: ModelProto) -> bool:
+    """Whether, in a batch of two, some output reads both rows."""
+    reader = _Reader(model, batch=2)
+    try:
+        network = reader.network()
+    except Invalid:
+        return False  # it has no such batch, as when it reshapes to a stored size
+    reads, first = np.zeros((network.size, 2), bool), network.inputs
+    for entries in reader.batched:
+        reads[entries[0], 0] = reads[entries[1], 1] = True
+    for layer in network.layers:
+        edges, rows = np.nonzero(reads[layer.sources])
+        reads[first + np.searchsorted(layer.starts, edges, "right") - 1, rows] = True
+        first += len(layer)
+    return bool(reads[list(network.outputs)].all(axis=1).any())
+
+
+def _find(scope: dict[str, Value], name: str) -> Value:
     if name not in scope:
         raise Invalid(f"the tensor {name!r} is used before it is defined")
     return scope[name]
 
 
-def _define(scope: dict[str, Tensor], name: str, tensor: Tensor) -> None:
+def _define(scope: dict[str, Value], name: str, value: Value) -> None:
     if name and name in scope:
         raise Invalid(f"the tensor {name!r} is defined twice")
-    scope[name] = tensor
+    scope[name] = value
 
 
 @np.errstate(all="ignore")
@@ -223,7 +280,10 @@ def read_model(path: PathLike) -> Model:
         raise Invalid(f"{path} is not an ONNX file, or is cut short")
     with _at(str(path)):
         reader = _Reader(model)
-        return Model(reader.network(), tuple(dict.fromkeys(reader.whole)))
+        network = reader.network()
+        if reader.batched and _mixes_batch(model):
+            raise Invalid("it mixes entries along its open first dimension, which is then no batch; give that a size")
+        return Model(network, tuple(dict.fromkeys(reader.whole)))
 
 
 def read_network(path: PathLike) -> Network:

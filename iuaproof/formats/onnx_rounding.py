@@ -3,6 +3,7 @@
 This is a running error analysis of the nodes as they are written. The range is halved into pieces until the bound
 is met on each. Of a runtime it assumes IEEE 754 for +, −, ×, ÷ and casts, with or without fused multiply-add and
 subnormals, and that a library function keeps the sign of its value and is as accurate as `_LIBRARY` says.
+Its optimiser may fold constants, and drop an operation whose constant operand is neutral once rounded to float32.
 """
 
 from dataclasses import dataclass
@@ -47,6 +48,7 @@ _LIBRARY = {
 }
 # Rounding the exponent scales y = z^p by exp(±2⁻⁵³·ln y), and |ln y| < 2¹⁰ − 2⁵ for a double.
 _ROOT = _DOUBLE._replace(relative=2.0**-43)
+_NEUTRAL = {"Add": 0, "Sub": 0, "Mul": 1, "Div": 1}
 
 
 @dataclass(frozen=True)
@@ -158,6 +160,16 @@ def _exactly(values: Interval) -> Rounded:
     return Rounded(values, np.zeros(values.shape), np.zeros(values.shape, bool))
 
 
+def _or_dropped(constant: Rounded, neutral: int) -> Rounded:
+    """A constant operand c. Where float32 may not tell it from the neutral n, it may act as n and err by |c − n|."""
+    c, n = constant.values, constant.values.constant(neutral)
+    distance = abs(c - n)
+    near = distance.lo <= _FLOAT.loss(n.hi)
+    either = Interval(np.minimum(c.lo, n.lo), np.maximum(c.hi, n.hi))
+    error = np.maximum(constant.error, np.where(near, distance.hi, 0))
+    return Rounded(either.where(near, c), error, constant.nan)
+
+
 def _operation(node: NodeProto, args: list[Rounded], constants: dict[str, Q]) -> Rounded:
     match node.op_type, args:
         case "Cast", [x]:
@@ -187,6 +199,7 @@ def relative_error(function: FunctionProto, z: Interval) -> Array:
     """On each piece, a bound on |computed − t|/max(1, |t|). The function is one that `function_of` wrote."""
     flushed = _FLOAT._replace(relative=0.0, largest=np.inf)
     tensors, constants = {function.input[0]: _rounded(_exactly(z), flushed)}, dict[str, Q]()
+    varying = set(function.input)
     for node in function.node[:-1]:
         (name,) = node.output
         if node.op_type == "Constant":
@@ -194,7 +207,13 @@ def relative_error(function: FunctionProto, z: Interval) -> Array:
             # The true constant is within half a unit in the last place, which is as if it were a rounded result.
             tensors[name] = _rounded(_exactly(z.constant(constants[name])), _DOUBLE)
         else:
-            tensors[name] = _operation(node, [tensors[operand] for operand in node.input], constants)
+            args = [tensors[operand] for operand in node.input]
+            for i, operand in enumerate(node.input):
+                if operand in varying:
+                    varying.add(name)
+                elif node.op_type in _NEUTRAL:
+                    args[i] = _or_dropped(args[i], _NEUTRAL[node.op_type])
+            tensors[name] = _operation(node, args, constants)
     # The last node casts y to float32, and moves it by at most u·|y| ≤ u·(|t| + error), or flushes it.
     y, u = tensors[function.node[-1].input[0]], exact(_FLOAT.relative)
     share = point(y.error) * abs(y.values).at_least(1).reciprocal() * (1 + u) + u + exact(_FLOAT.absolute)

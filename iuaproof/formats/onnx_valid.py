@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import onnx
-from onnx import AttributeProto, FunctionProto, ModelProto, NodeProto
+from onnx import AttributeProto, FunctionProto, ModelProto, NodeProto, TensorProto, ValueInfoProto
 
 from ..kernel.errors import Invalid
+from .onnx_operators import LAYOUT
 from .tensors import Tensor, element_type
 
 FIRST_OPSET = 7  # earlier ones broadcast in another way
@@ -18,6 +19,14 @@ STANDARD = ("", "ai.onnx")
 _RESERVED = ("", "ai.onnx", "com.microsoft", "com.ms", "org.pytorch", "org.openvinotoolkit", "com.amd", "trt")
 # onnxruntime takes 2 as false in some of these, and others take it as true.
 _FLAGS = ("keepdims", "noop_with_empty_axes", "allowzero", "transA", "transB", "training_mode", "spatial")
+
+
+class Value(NamedTuple):
+    """A tensor over the reals, with what a runtime holds in its place."""
+
+    tensor: Tensor
+    type: int  # a TensorProto.DataType
+    computed: bool = False  # by float arithmetic, so the runtime's entries may be rounded
 
 
 def require_distinct(what: str, names: Iterable[str]) -> None:
@@ -45,6 +54,7 @@ def check_model(model: ModelProto) -> None:
         require_distinct(f"{name} attribute", parameters(function))
         outputs = (output for node in function.node for output in node.output if output)
         require_distinct(f"{name} tensor", [*function.input, *outputs])
+        require_distinct(f"{name} input or output", [*function.input, *function.output])
 
 
 def opset_of(owner: ModelProto | FunctionProto) -> int | None:
@@ -100,13 +110,45 @@ def schema_of(node: NodeProto, opset: int | None, model_opset: int | None) -> An
     return schema
 
 
-def check_types(schema: Any, args: Sequence[Tensor | None]) -> None:
-    """Integers stand only where the specification has them, and are not mixed with another type."""
+def check_types(node: NodeProto, schema: Any, args: Sequence[Value | None]) -> None:
+    """Each type stands only where the specification has it, and is not mixed with another."""
     bound: dict[str, str] = {}
-    for i, tensor in enumerate(args):
-        if tensor is not None:
-            formal, kind = schema.inputs[min(i, len(schema.inputs) - 1)], element_type(tensor)
+    for i, value in enumerate(args):
+        if value is not None:
+            formal, kind = schema.inputs[min(i, len(schema.inputs) - 1)], TensorProto.DataType.Name(value.type).lower()
             if f"tensor({kind})" not in formal.types:
                 raise Invalid(f"its input {i} cannot be of type {kind}")
             if bound.setdefault(formal.type_str, kind) != kind:
                 raise Invalid(f"it mixes the types {bound[formal.type_str]} and {kind}")
+    if node.op_type == "Clip" and schema.since_version < 11 and "double" in bound.values() and len(node.attribute) < 2:
+        raise Invalid("on doubles it needs both min and max before opset 11, where they default to float32's range")
+
+
+def result_of(node: NodeProto, args: Sequence[Value | None], tensor: Tensor) -> Value:
+    """An output of a standard node. Integers are exact, so none may come from a number that was rounded."""
+    given, attributes = [value for value in args if value is not None], {a.name: a for a in node.attribute}
+    real = element_type(tensor) == "float"
+    if node.op_type in ("Constant", "Shape"):
+        listed = TensorProto.FLOAT if real else TensorProto.INT64
+        return Value(tensor, attributes["value"].t.data_type if "value" in attributes else listed)
+    computed = any(value.computed for value in given)
+    if computed and not real:
+        raise Invalid("it casts a computed float to an integer, which can turn on a runtime's rounding")
+    kind = attributes["to"].i if node.op_type == "Cast" else given[0].type
+    return Value(tensor, kind, computed or (real and node.op_type not in LAYOUT.split()))
+
+
+def fixed_sizes(declared: ValueInfoProto) -> list[int | None]:
+    """The dimensions, with None for each that is left open."""
+    dimensions = declared.type.tensor_type.shape.dim
+    return [d.dim_value if d.HasField("dim_value") and d.dim_value >= 0 else None for d in dimensions]
+
+
+def check_shapes(declarations: Iterable[ValueInfoProto], scope: Mapping[str, Value]) -> None:
+    """Declared shapes are true, since a runtime may answer Shape from them."""
+    for declared in declarations:
+        if declared.name in scope and declared.type.tensor_type.HasField("shape"):
+            sizes, shape = fixed_sizes(declared), scope[declared.name].tensor.shape
+            if len(sizes) != len(shape) or any(size not in (None, n) for size, n in zip(sizes, shape, strict=True)):
+                stated = ", ".join("?" if size is None else str(size) for size in sizes)
+                raise Invalid(f"the tensor {declared.name!r} is declared of shape [{stated}], but is {list(shape)}")

@@ -87,14 +87,15 @@ def _products_are_exact(a: Array, b: Array) -> bool:
 
 
 class Assembler:
-    def __init__(self, inputs: int) -> None:
+    def __init__(self, inputs: int, batch: int = 1) -> None:
         self.inputs = self.size = inputs
+        self._batch = batch  # the limits are for each of its rows
         self.layers: list[Layer] = []
         self._work = 0
 
     def spend(self, *factors: int) -> None:
         """Called before making an array with these dimensions."""
-        entries = math.prod(map(int, factors))
+        entries = math.prod(map(int, factors)) // self._batch
         self._work += max(entries, 2**10)
         if entries > MAX_ENTRIES or self._work > MAX_WORK:
             raise Invalid(f"the network is past the limit of {MAX_ENTRIES:,} terms an operator and {MAX_WORK:,} in all")
