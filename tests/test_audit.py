@@ -267,3 +267,34 @@ def test_a_sweep_is_plotted(tmp_path, sweep):
 def test_an_audit_is_written_as_a_document(tmp_path):
     iuaproof.audit("x", "x=0:1", "0.3", tau="0.1", out=tmp_path / "audit.md")
     assert "suits the number of boxes" in (tmp_path / "audit.md").read_text()
+
+
+@pytest.mark.parametrize("suffix", ["md", "html"])
+def test_a_claim_that_holds_by_search_is_no_bare_proved(tmp_path, suffix):
+    out, words = tmp_path / f"audit.{suffix}", "this proof fails, but the claim holds by search"
+    result = iuaproof.audit("x*y", "x=0:1,y=0:1", "0.6", theta="0.2", epsilon="0.125", out=out)
+    assert result.failing and str(result).splitlines()[0] == f"proved: {words}"
+    assert result.json()["reason"] == words
+    assert any(words in line and "proved" in line for line in out.read_text("utf-8").splitlines())
+
+
+def test_a_box_whose_bounds_fall_short_is_refuted(tmp_path, capsys):
+    document = document_of(proved(*SINE, "1/4"))
+    document["claim"]["delta"] = "1/20"
+    (path := tmp_path / "edited.json").write_text(json.dumps(document))
+    code, found = command(capsys, f"iuaproof audit {path} --box x=0:5 -o {tmp_path / 'audit.md'}")
+    assert (code, found["verdict"]) == (1, "refuted")
+    assert (found["witness"]["box"], found["witness"]["inclusion"]) == ([["0", "5"]], "inner")
+    lo, hi = found["witness"]["network"]
+    assert 0.05 < lo < hi < 1.95
+    assert "the inner inclusion fails" in (tmp_path / "audit.md").read_text("utf-8")
+    assert command(capsys, found["replay"])[0] == 1
+
+
+def test_the_search_turns_bounds_that_fall_short_into_a_point():
+    from iuaproof.confirm.worst import _judged
+    from iuaproof.kernel.interval import Interval
+
+    f, box = read_goal("x", "x=0:1", "0.1").graph, Interval(np.zeros((1, 1)), np.ones((1, 1)))
+    worst, errors = _judged(f, Interval(np.array([0.1]), np.array([0.5])), box, 0.1)
+    assert (worst.lo.item(), worst.hi.item(), errors.item()) == pytest.approx((1, 1, 0.5))

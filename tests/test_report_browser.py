@@ -1,5 +1,6 @@
 """The HTML document in Chromium."""
 
+import json
 import re
 import shutil
 from contextlib import contextmanager
@@ -7,7 +8,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from support import proved
+from support import document_of, proved
 
 import iuaproof
 from iuaproof.kernel.elementary import ELEMENTARY
@@ -93,6 +94,17 @@ def test_dragging_the_box_gives_the_numbers_of_bounds(browser, tmp_path, case):
         page.get_by_label("Lower end of x").fill("1.5")
         page.keyboard.press("Tab")
         assert agreeing_box(page, result)[0, 0] == 1.5
+
+
+def test_the_box_is_judged_by_both_inclusions(browser, tmp_path):
+    document = document_of(proved("sin(2*x)+1", "x=0:5", "1/4"))
+    for delta, words in (("1/4", "Both inclusions seem to hold"), ("1/20", "seem to fall short")):
+        document["claim"]["delta"] = delta
+        with opened(browser, tmp_path, iuaproof.report(json.dumps(document).encode(), confirm=False).html) as page:
+            for label, end in (("Lower", "0"), ("Upper", "5")):
+                page.get_by_label(f"{label} end of x").fill(end)
+                page.keyboard.press("Tab")
+            assert words in page.inner_text("#readings tr.judged")
 
 
 def test_the_graph_links_and_highlights(browser, tmp_path):

@@ -112,9 +112,12 @@ def _result(found: Audit, about: Rows, domain: tuple[Axis, ...], command: list[s
     if outcome.witness:
         sides = (Axis(axis.name, *side) for axis, side in zip(domain, outcome.witness.box, strict=True))
         command = [*command, "--box", domain_text(tuple(sides)).replace(" ", "")]
+    reason = outcome.note
+    if outcome.verdict == "proved":
+        reason = "this proof fails, but the claim holds by search" if outcome.basis == "cover" else ""
     return AuditResult(
         verdict=outcome.verdict,
-        reason="" if outcome.verdict == "proved" else outcome.note,
+        reason=reason,
         note=outcome.note if outcome.verdict == "proved" else "",
         basis=outcome.basis,
         about=about,

@@ -222,7 +222,9 @@ class AuditResult(Result):
                 for c in self.sizes
             ],
         }
-        found |= {"witness": witness_fields(self.witness)} if self.witness else {}
+        found |= (
+            {"witness": witness_fields(self.witness) | {"inclusion": self.witness.inclusion}} if self.witness else {}
+        )
         return found | ({"replay" if self.witness else "rerun": shlex.join(self.command)} if self.command else {})
 
     def _summary(self) -> Rows:

@@ -45,13 +45,14 @@ def from_parameters(design: GridDesign, choice: Choice) -> Outcome:
     return Outcome("proved", "parameters", note)
 
 
-def _error(witness: Witness) -> float:
-    return max(witness.function[0] - witness.network[0], witness.network[1] - witness.function[1])
-
-
 def _refuted(witness: Witness) -> Outcome:
-    note = f"on the box below the network's bounds miss f's range by {_error(witness):.6g}, which is more than δ"
-    return Outcome("refuted", "witness", note, witness)
+    (least, greatest), (lo, hi) = witness.function, witness.network
+    if witness.inclusion == "outer":
+        how = f"miss f's range by {max(least - lo, hi - greatest):.6g}, which is more than δ"
+    else:
+        short = max(lo - least, greatest - hi)
+        how = f"fall short of f's range by {short:.6g}, which is more than δ: the inner inclusion fails"
+    return Outcome("refuted", "witness", f"on the box below the network's bounds {how}", witness)
 
 
 def searched(goal: Goal, network: Network) -> Outcome:
@@ -60,7 +61,7 @@ def searched(goal: Goal, network: Network) -> Outcome:
     if decision.witness:
         return _refuted(decision.witness)
     if decision.covered:
-        note = "this proof fails, but the kernel checked a cover of every box: in real arithmetic the claim holds"
+        note = "the kernel checked a cover of every box, in real arithmetic; `check` rejects this proof"
         return Outcome("proved", "cover", note)
     note = (
         f"this proof fails, but no violation was found. The search did not cover every box; its worst error in "

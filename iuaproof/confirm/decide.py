@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -32,11 +33,19 @@ class Decision:
     worst: float  # the largest error found in floats, divided by δ
 
 
-def violation(function: Function, goal: Goal, network: Network, output: int, box: Box) -> Witness | None:
-    """The box as a witness against one output, if the kernel confirms it."""
-    refinement = str(extent(function, box, 0, nearest(goal.delta) * 1e-4, 20_000).splits)
+def _exactly(boxes: Interval, domain: Box) -> list[Box]:
+    ends = inside(boxes, domain)
+    return [tuple(zip(lo, hi, strict=True)) for lo, hi in zip(ends.lo.T, ends.hi.T, strict=True)]
+
+
+def violation(
+    function: Function, goal: Goal, network: Network, output: int, box: Box, inner: bool = True
+) -> Witness | None:
+    """The box as a witness against one output, if the kernel confirms it. Without `inner`, of the outer inclusion."""
+    found = extent(function, box, 0, nearest(goal.delta) * 1e-4, 20_000)
+    extremes = _exactly(point(np.hstack([found.lowest, found.highest])), box) if inner else []
     with suppress(Rejected):
-        return check_witness(function, goal.box, goal.delta, network, output, box, refinement)
+        return check_witness(function, goal.box, goal.delta, network, output, box, str(found.splits), extremes)
     return None
 
 
@@ -73,13 +82,12 @@ class _Output:
         yield from [rounded[i] for i in np.flatnonzero(self.excess(as_interval(rounded).in_doubles()) >= floor)[:2]]
 
     def exactly(self, box: Interval) -> Box:
-        ends = inside(box, self.goal.box)
-        return tuple(zip(ends.lo[:, 0], ends.hi[:, 0], strict=True))
+        return _exactly(box, self.goal.box)[0]
 
     def witness(self, box: Interval) -> Witness | None:
-        arguments = self.function, self.goal, self.network, self.output
-        found = violation(*arguments, self.exactly(box))
-        simpler = (violation(*arguments, other) for other in self.simpler(box))
+        """Of the outer inclusion: where the inner one fails, `worst_boxes` gives a point that breaks the outer."""
+        confirmed = partial(violation, self.function, self.goal, self.network, self.output, inner=False)
+        found, simpler = confirmed(self.exactly(box)), map(confirmed, self.simpler(box))
         return found and next(filter(None, simpler), found)
 
     def decide(self, effort: float) -> Decision:

@@ -47,6 +47,20 @@ def _nudged(boxes: Interval, domain: Interval, count: int, rng: np.random.Genera
     return Interval(*(np.clip(end + step, domain.lo, domain.hi) for end in (parents.lo, parents.hi)))
 
 
+def _judged(function: Function, bounds: Interval, boxes: Interval, delta: float) -> tuple[Interval, Array]:
+    """The boxes and their errors, by both inclusions of Definition 3.6.
+
+    Where the bounds fall short of an extreme of f, the network is off by at least as much at that very point, and
+    so the point takes the box's place.
+    """
+    found = ranges(function, boxes, delta / 100, 100)
+    errors = np.nan_to_num(np.maximum(found.outer.lo - bounds.lo, bounds.hi - found.outer.hi), nan=-np.inf)
+    for short, at in ((bounds.lo - found.inner.lo, found.lowest), (found.inner.hi - bounds.hi, found.highest)):
+        worse = found.closed & (short > errors)
+        boxes, errors = point(at).where(worse, boxes), np.where(worse, short, errors)
+    return boxes, errors
+
+
 @np.errstate(all="ignore")
 def worst_boxes(
     function: Function,
@@ -69,17 +83,10 @@ def worst_boxes(
             near = point(np.hstack([peaks.lowest, peaks.highest]))
             fresh += [near, _nudged(near, whole, count // 4, rng), *([suspects] if suspects else [])]
         boxes = columns(fresh)
-        bounds, found = (
-            network_bounds(network, boxes)[output],
-            ranges(function, boxes, delta / 100, 100).outer,
-        )
-        errors = np.concatenate(
-            [errors, np.nan_to_num(np.maximum(found.lo - bounds.lo, bounds.hi - found.hi), nan=-np.inf)]
-        )
+        boxes, found = _judged(function, network_bounds(network, boxes)[output], boxes, delta)
+        errors = np.concatenate([errors, found])
         keep = np.argsort(-errors, kind="stable")[:16]
-        best, errors = (
-            columns([best, boxes])[:, keep],
-            errors[keep],
-        )
+        best = columns([best, boxes])[:, keep]
+        errors = errors[keep]
         tried += boxes.lo.shape[1]
     return Worst(best, errors, tried)

@@ -4,10 +4,15 @@ A *family* is the set of boxes whose lower ends lie in [a0, a1] and upper ends i
 stored as one box in 2m dimensions. N# grows with the box, so the outermost member bounds it for all. If
 every member meets a box H, its *anchor*, then min f ≤ sup f(H) and max f ≥ inf f(H) on every member.
 The lower and the upper bound may each have a cover of their own, which is far smaller than one for both.
+
+A cover shows the outer inclusion, N#(B) ⊆ [l − δ, u + δ], on every box, and the inner one follows: N#(B) holds
+N's values at the two points where f is l and u, and each point is a box. One box alone may break either.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
+from typing import Literal
 
 import numpy as np
 
@@ -15,12 +20,11 @@ from . import tasks
 from .errors import require
 from .evidence import as_interval, enclose, refine
 from .function import Function
-from .image import image
+from .image import DEFINED, image
 from .interval import Array, Interval, point
 from .network import Network, rigorously
 from .numbers import Box, Q
-
-_CELL_BITS = 40  # doubles that differ only in these last bits share an entry of an activation's table
+from .tabulated import tabulated
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,7 @@ class Witness:
     output: int
     network: tuple[float, float]  # holds N#(box)
     function: tuple[float, float]  # holds f(box)
+    inclusion: Literal["outer", "inner"]  # the one that fails: the bounds reach too far, or not far enough
 
 
 def all_families(domain: Box) -> Interval:
@@ -67,28 +72,6 @@ def function_range(function: Function, box: Box, refinement: str) -> Interval:
     return Interval(found.lo.min(keepdims=True), found.hi.max(keepdims=True))
 
 
-@lru_cache(maxsize=4)
-def _table(activation: Function) -> tuple[Array, Interval]:
-    """Which entries are filled, and their enclosures. Only the pages that are touched take memory."""
-    cells = 2 ** (64 - _CELL_BITS)
-    return np.zeros(cells, bool), Interval(np.empty(cells), np.empty(cells))
-
-
-def tabulated(width: float, activation: Function, z: Array) -> Interval:
-    """Like `rigorously`, but quicker and up to `width` wider. A monotone function lies between its values nearby."""
-    if [node.op for node in activation.nodes] == ["var", "relu"]:
-        return point(np.maximum(z, 0))
-    (filled, table), cells = _table(activation), (z.view(np.uint64) >> _CELL_BITS).view(np.int64)
-    if len(new := np.unique(cells[~filled[cells]])):
-        ends = rigorously(activation, (np.array([new, new + 1], np.uint64) << _CELL_BITS).view(float))
-        table.lo[new], table.hi[new], filled[new] = ends.lo.min(axis=0), ends.hi.max(axis=0), True
-    found = table[cells]
-    if width < np.inf and (wide := ~(found.hi - found.lo <= width)).any():
-        precise = rigorously(activation, z[wide])
-        found.lo[wide], found.hi[wide] = precise.lo, precise.hi
-    return found
-
-
 def _holds(function: Function, network: Network, output: int, delta: Q, task: tuple[bool, Interval, Interval]) -> Array:
     """For each family, whether one bound of the network is shown to be within δ."""
     upper, families, anchors = task
@@ -96,9 +79,9 @@ def _holds(function: Function, network: Network, output: int, delta: Q, task: tu
     meets = ((anchors.lo <= inner.hi) & (anchors.hi >= inner.lo) & (anchors.lo <= anchors.hi)).all(axis=0)
     limit = (found.values[0] + delta).lo if upper else (found.values[0] - delta).hi
     within = np.zeros(len(limit), bool)
-    for width in (np.inf, 2.0**-24, 0):  # most families have room to spare
+    for activate in (tabulated, rigorously):  # most families have room to spare
         if len(rest := np.flatnonzero(~within)):
-            bounds = network.bounds(outer[:, rest], partial(tabulated, width))[output]
+            bounds = network.bounds(outer[:, rest], activate)[output]
             within[rest] = bounds.hi <= limit[rest] if upper else bounds.lo >= limit[rest]
     holds: Array = meets & ~found.pole & within
     return holds
@@ -134,19 +117,46 @@ def check_cover(
     require(all(holds.all() for holds in found), "the bounds on a family of boxes are not shown to be within δ")
 
 
+def _is_inside(box: Box, domain: Box) -> bool:
+    return len(box) == len(domain) and all(lo <= a <= b <= hi for (a, b), (lo, hi) in zip(box, domain, strict=True))
+
+
+def _falls_short(function: Function, delta: Q, bounds: Interval, parts: Sequence[Box]) -> bool:
+    """Whether [l + δ, u − δ] ⊈ `bounds`, from l ≤ sup f(part) and u ≥ inf f(part) for parts of a box."""
+    found = image(function, as_interval(parts))
+    values = found.values[0, found.doubt == DEFINED]
+    if not len(values.lo):
+        return False
+    first, last = values.hi.min() + delta, values.lo.max() - delta  # [first, last] ⊆ [l + δ, u − δ]
+    ends = bounds.in_rationals()
+    return bool(first <= last and (first < ends.lo[0] or ends.hi[0] < last))
+
+
 def check_witness(
-    function: Function, domain: Box, delta: Q, network: Network, output: int, box: Box, refinement: str
+    function: Function,
+    domain: Box,
+    delta: Q,
+    network: Network,
+    output: int,
+    box: Box,
+    refinement: str,
+    extremes: Sequence[Box] = (),
 ) -> Witness:
-    """Reject unless the box violates Definition 3.6. The refinement encloses f on all of the box."""
+    """Reject unless the box violates Definition 3.6.
+
+    The refinement encloses f on all of the box, for the outer inclusion. `extremes` are points or other parts of
+    the box where f is low or high, for the inner one.
+    """
     _require_shape(function, domain, network, output)
     require(len(box) == len(domain), "the box has another shape")
-    contained = all(lo <= a <= b <= hi for (a, b), (lo, hi) in zip(box, domain, strict=True))
-    require(contained, "the box is not inside the domain")
+    require(_is_inside(box, domain), "the box is not inside the domain")
+    require(all(_is_inside(part, box) for part in extremes), "an extreme is not inside the box")
     exact, values = as_interval([box]), function_range(function, box, refinement)
     # The ends rounded inward, even past each other: N#'s lower end rises with lo and falls with hi.
     inside = Interval(point(exact.lo).in_doubles().hi, point(exact.hi).in_doubles().lo)
-    bounds = network.bounds(inside, inward=True)[output]
-    violated = (bounds.lo < (values - delta).lo) | (bounds.hi > (values + delta).hi)
-    require(bool(violated[0]), "the box is not shown to violate the claim")
-    outer = network.bounds(exact.in_doubles())[output]
-    return Witness(box, output, (outer.lo.item(), outer.hi.item()), (values.lo.item(), values.hi.item()))
+    least, most = network.bounds(inside, inward=True)[output], network.bounds(exact.in_doubles())[output]
+    too_far = bool(((least.lo < (values - delta).lo) | (least.hi > (values + delta).hi))[0])
+    violated = too_far or (bool(extremes) and _falls_short(function, delta, most, extremes))
+    require(violated, "the box is not shown to violate the claim")
+    ranges = (most.lo.item(), most.hi.item()), (values.lo.item(), values.hi.item())
+    return Witness(box, output, *ranges, "outer" if too_far else "inner")

@@ -4,27 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import ACTIVATIONS
 
 from iuaproof.confirm.families import LOWER, UPPER, sweep
 from iuaproof.kernel import boxes, tasks
 from iuaproof.kernel.activation import activation_function
-from iuaproof.kernel.boxes import Cover, all_families, check_cover, check_witness, innermost, outermost, tabulated
+from iuaproof.kernel.boxes import Cover, all_families, check_cover, check_witness, innermost, outermost
 from iuaproof.kernel.errors import LostWork, Rejected
 from iuaproof.kernel.evidence import refine
 from iuaproof.kernel.formula import parse
 from iuaproof.kernel.interval import Interval
-from iuaproof.kernel.network import Layer, Network, rigorously
-from iuaproof.kernel.numbers import Q, exact
+from iuaproof.kernel.network import Layer, Network
+from iuaproof.kernel.numbers import Q
 
 UNIT = ((Q(0), Q(1)),)
 HAIR = Q(1, 10**9)
 NOT_WITHIN = "not shown to be within δ"
-
-
-@pytest.fixture(autouse=True)
-def empty_tables():
-    boxes._table.cache_clear()
 
 
 def f(text):
@@ -151,8 +145,8 @@ def test_every_box_is_in_a_family_and_meets_its_anchor():
             assert ((anchor.lo <= ends[1, :, None]) & (anchor.hi >= ends[0, :, None])).all()
 
 
-def test_a_steep_network_falls_back_on_precise_values():
-    # 2^20·(tanh(x) − tanh(x)) through two units: the table alone is off by hundreds.
+def test_a_steep_network_is_covered():
+    # 2^20·(tanh(x) − tanh(x)) through two units: the table's error is magnified as much.
     hidden = Layer(np.arange(3), np.zeros(2, int), np.ones(2), np.zeros(2), activation_function("tanh"))
     total = Layer(np.array([0, 2]), np.array([1, 2]), np.array([1.0, -1.0]) * 2**20, np.zeros(1), None)
     network = Network(1, (hidden, total), (3,))
@@ -163,28 +157,42 @@ def test_a_steep_network_falls_back_on_precise_values():
         check_cover(f("0"), domain, Q(1, 10**5), network, 0, *covers)
 
 
-@pytest.mark.parametrize("name", [*ACTIVATIONS, "relu(2*x)", "relu(x) + 1"])
-@pytest.mark.parametrize("width", [np.inf, 2.0**-24, 0])
-def test_the_table_encloses_the_activation(name, width):
-    rng, activation = np.random.default_rng(1), activation_function(name)
-    z = np.concatenate([rng.normal(size=200) * 10 ** rng.uniform(-3, 3, 200), [0, 5e-324, 1, 1 - 1e-16, 1e200]])
-    z = np.array([z, -z])
-    found, precise = tabulated(width, activation, z), rigorously(activation, z)
-    slack = precise.hi - precise.lo
-    assert (found.lo <= precise.lo + slack).all()
-    assert (found.hi >= precise.hi - slack).all()
-    assert (found.hi - found.lo <= np.maximum(np.minimum(width, (np.abs(z) + 1) * 2.0**-10), slack)).all()
-
-
 @pytest.mark.parametrize("bias", [0.25, -0.25])
 def test_a_witness_refutes_its_delta_and_no_more(bias):
     box = ((Q(1, 10), Q(3, 10)),)
     witness = check_witness(f("x"), UNIT, Q(1, 4) - HAIR, line(bias=bias), 0, box, ".")
     assert (witness.box, witness.output) == (box, 0)
+    assert witness.inclusion == "outer"
     assert witness.network == pytest.approx((0.1 + bias, 0.3 + bias))
     assert witness.function == pytest.approx((0.1, 0.3))
     with pytest.raises(Rejected, match="not shown to violate"):
         check_witness(f("x"), UNIT, Q(1, 4), line(bias=bias), 0, box, ".")
+
+
+def ends(*points):
+    return [((Q(x), Q(x)),) for x in points]
+
+
+@pytest.mark.parametrize("bias", [0.0, 0.25])
+def test_bounds_that_fall_short_refute_their_delta_and_no_more(bias):
+    def check(delta):
+        return check_witness(f("x"), UNIT, delta, line(0.75, bias), 0, UNIT, ".", ends(0, 1))
+
+    assert check(Q(1, 4) - HAIR).inclusion == "inner"
+    with pytest.raises(Rejected, match="not shown to violate"):
+        check(Q(1, 4))
+
+
+def test_an_empty_inner_interval_is_inside_any_bounds():
+    assert check_witness(f("x"), UNIT, Q(1, 2), line(0.0), 0, UNIT, ".", ends(0, 1)).inclusion == "inner"
+    with pytest.raises(Rejected, match="not shown to violate"):
+        check_witness(f("x"), UNIT, Q(1, 2) + HAIR, line(0.0), 0, UNIT, ".", ends(0, 1))
+
+
+@pytest.mark.parametrize("extremes", [ends(0, 1), [UNIT * 2], [((Q(1, 4), Q(0)),)]])
+def test_an_extreme_must_be_inside_the_box(extremes):
+    with pytest.raises(Rejected, match="extreme is not inside the box"):
+        check_witness(f("x"), UNIT, Q(1, 10), line(), 0, ((Q(0), Q(1, 2)),), ".", extremes)
 
 
 def test_a_witness_needs_f_on_the_whole_box():
@@ -237,43 +245,6 @@ def test_every_axis_is_checked():
 def test_the_range_of_f_is_the_hull_over_all_pieces():
     found = boxes.function_range(f("x"), UNIT, "000....")
     assert (found.lo.item(), found.hi.item()) == pytest.approx((0, 1))
-
-
-@pytest.mark.parametrize("width", [np.inf, 0])
-def test_the_table_holds_exact_values_at_the_ends_of_its_entries(width):
-    z = np.array([1, 2, 5, 7, np.nextafter(2, 0), np.nextafter(5, 0)])
-    z = np.concatenate([z, -z])
-    found = tabulated(width, f("x/3"), z).in_rationals()
-    assert all(lo < exact(x) / 3 < hi for lo, x, hi in zip(found.lo, z, found.hi, strict=True))
-
-
-@pytest.fixture
-def evaluated(monkeypatch):
-    """The points at which an activation is evaluated rigorously."""
-    points = []
-    monkeypatch.setattr(boxes, "rigorously", lambda t, z: points.extend(z.flat) or rigorously(t, z))
-    return points
-
-
-def test_an_entry_of_the_table_is_computed_once(evaluated):
-    tabulated(np.inf, f("x/5"), np.array([0.3]))
-    evaluated.clear()
-    tabulated(1e-3, f("x/5"), np.array([0.3, 0.3 + 1e-12]))
-    assert not evaluated
-
-
-def test_a_constant_stretch_needs_no_precise_value(evaluated):
-    assert tabulated(0, f("relu(3*x)"), np.array([-0.3])).hi == 0
-    assert -0.3 not in evaluated
-
-
-def test_a_saturated_unit_is_not_evaluated_precisely_when_the_others_suffice(evaluated):
-    hidden = Layer(np.arange(3), np.zeros(2, int), np.array([1.0, 100.0]), np.zeros(2), activation_function("tanh"))
-    network = Network(1, (hidden, Layer(np.array([0, 2]), np.array([1, 2]), np.ones(2), np.zeros(1), None)), (3,))
-    cover = Cover(".", ".", anchors((0.75, 0.75)), anchors((0.75, 0.75)))
-    check_cover(f("tanh(x) + 1"), ((Q(3, 4),) * 2,), HAIR, network, 0, cover)
-    assert any(0 < abs(z - 0.75) < 1e-9 for z in evaluated)
-    assert not any(0 < abs(z - 75) < 1e-9 for z in evaluated)
 
 
 @pytest.mark.parametrize(("width", "count"), [(1, 2), (2**17, 6), (2**19, 8)])

@@ -96,8 +96,10 @@ def _worst_of_each_size(f: Function, network: Network, output: int, whole: Inter
     sides = (whole.hi - whole.lo) * np.repeat(sizes, count)
     start = whole.lo + (whole.hi - whole.lo - sides) * np.random.default_rng(0).random(sides.shape)
     boxes = Interval(start, np.minimum(start + sides, whole.hi))
-    bounds, found = network_bounds(network, boxes)[output], ranges(f, boxes, delta / 100, 30 * few).outer
-    errors = np.maximum(found.lo - bounds.lo, bounds.hi - found.hi).reshape(-1, count)
+    bounds, found = network_bounds(network, boxes)[output], ranges(f, boxes, delta / 100, 30 * few)
+    too_far = np.maximum(found.outer.lo - bounds.lo, bounds.hi - found.outer.hi)
+    short = np.maximum(bounds.lo - found.inner.lo, found.inner.hi - bounds.hi)
+    errors = np.maximum(too_far, short).reshape(-1, count)
     return boxes[:, errors.argmax(axis=1) + count * np.arange(len(sizes))]
 
 
@@ -136,7 +138,7 @@ def worst(goal: Goal, network: Network) -> list[Block]:
     labels = [*map(str, x[:-1] + 1), "all" if known[-1] else str(len(x))]
 
     first, axes = panel("The network's bounds beside f's range on each box", "box")
-    axes.bar(x, high - low + 2 * delta, 0.7, drawable(low - delta), color=PALE, label="f ± δ")
+    axes.bar(np.tile(x, 2), 2 * delta, 0.7, drawable(np.append(low, high) - delta), color=PALE, label="ends of f ± δ")
     axes.use_sticky_edges = False
     for shift, ends, colour, marker, label in (
         (-0.15, (low, high), BLUE, "_", "f"),
@@ -167,7 +169,8 @@ def worst(goal: Goal, network: Network) -> list[Block]:
     caption = (
         f"{how}{'; and the whole domain' * bool(known[-1])}. "
         f"{f'They are for output {output}. ' * (len(goal.graph.outputs) > 1)}"
-        "The claim is that the network's bounds stay in the shaded band."
+        "By the claim, each of the network's bounds is within δ of its end of f's range, in the shaded band: "
+        "it neither reaches too far nor falls short."
     )
     return [
         Figure("worst", [first, second], caption),

@@ -77,7 +77,15 @@
       const range = f && sampledRange(f, i, box);
       if (range) show("f", "function", range);
       show("network", "network", ends);
-      if (range) show("f ± δ", "allowed", [range[0] - delta, range[1] + delta]);
+      if (!range) return;
+      // Definition 3.6: inner ⊆ the network's bounds ⊆ outer. The inner interval is empty where f varies little.
+      const [inner, outer] = [delta, -delta].map((d) => [range[0] + d, range[1] - d]);
+      const holds = (a, b) => a[0] > a[1] || (b[0] <= a[0] && a[1] <= b[1]);
+      if (inner[0] <= inner[1]) show("must cover", "required", inner);
+      show("must stay in", "allowed", outer);
+      const faults = [holds(inner, ends) ? "" : "fall short", holds(ends, outer) ? "" : "reach too far"].filter(Boolean);
+      const textContent = faults.length ? `✗ The bounds seem to ${faults.join(" and ")}.` : "Both inclusions seem to hold.";
+      add(add(readings, "tr", { className: "judged" }), "td", { colSpan: 3, textContent });
     });
     const [across, up = bounds[0].map((y) => level(y, 0))] = axes.map((axis, j) => ticks[j].map((t) => share(axis, t)));
     const [left, bottom, wide, tall] = [across[0], up[0], across[1] - across[0], up[1] - up[0]].map((x) => `${100 * x}%`);
