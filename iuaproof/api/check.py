@@ -15,13 +15,13 @@ from ..kernel import check as kernel
 from ..kernel import tasks
 from ..kernel.certificate import Certificate
 from ..kernel.errors import Invalid, LostWork, Rejected, require
-from ..kernel.formula import parse
+from ..kernel.formula import CONSTANTS, NAME, parse
 from ..kernel.network import Network
-from ..kernel.rule import Approximation, box_of
+from ..kernel.rule import Approximation, Goal, box_of
 from ..kernel.rules.extent import Range
 from ..kernel.rules.reduction import Reduction
 from .claims import kind_of
-from .kinds.approximation import domain_text
+from .kinds.approximation import domain_text, shadowing
 from .problem import Domain, FunctionLike, Number, read_delta, read_domain, read_gap, read_source
 from .results import Result, Rows, decimal, returning, shortened
 
@@ -44,6 +44,16 @@ class CheckResult(Result):
     @property
     def depth(self) -> int | None:
         return self.network.depth if self.network else None
+
+    @property
+    def delta(self) -> float | None:
+        """That of a proved claim, if it has one; the largest, where outputs differ."""
+        return max(self.deltas) if self.deltas else None
+
+    @property
+    def deltas(self) -> list[float] | None:
+        """One for each output."""
+        return kind_of(self.certificate).fields(self.certificate).get("deltas") if self and self.certificate else None
 
     @property
     def lemmas(self) -> list[str]:
@@ -135,6 +145,28 @@ def _in_claim() -> Iterator[None]:
         raise Rejected(f"claim: {error}") from error
 
 
+def _require_same_function(goal: Goal, function: FunctionLike, domain_is_pinned: bool, **selection: Any) -> None:
+    sides = {axis.name: (str(axis.lo), str(axis.hi)) for axis in goal.domain}
+    formula, axes = read_source(function, sides, **selection)
+    names, other = tuple(axis.name for axis in axes), "claim: the certificate is for another function"
+    try:
+        pinned = parse(formula, names)
+    except Invalid:
+        # If it can be read with variables of its own, it is another function, and not the user's error.
+        used = set(re.findall(r"(?<![\w.])[^\W\d]\w*+(?!\s*[(\[=])", formula))
+        defined = set(re.findall(rf"(?<!\w)({NAME})\s*=", formula))
+        parse(formula, tuple(sorted((used - set(CONSTANTS) | set(names)) - defined)))
+        raise Rejected(other) from None
+    # A file or an expression says itself which names are variables. In typed text, the certificate must not decide.
+    is_typed = isinstance(function, str) and formula == function.strip()
+    if is_typed and not domain_is_pinned and (taken := ", ".join(shadowing(pinned))):
+        raise Rejected(
+            f"claim: the certificate takes {taken} for a variable, which changes what the formula means; "
+            f"if you mean that, name {taken} in --domain"
+        )
+    require(names == goal.names and pinned.same_as(goal.graph), other)
+
+
 def _pin(
     certificate: Certificate,
     function: FunctionLike,
@@ -153,21 +185,8 @@ def _pin(
     if function is not None:
         with _in_claim():
             goal = claim.goal()
-            claimed = goal.graph
-        formula, axes = read_source(
-            function, {axis.name: (str(axis.lo), str(axis.hi)) for axis in goal.domain}, **selection
-        )
-        names = tuple(axis.name for axis in axes)
-        # Other names are let in as variables, so that a function of them is another function, not an error.
-        others = tuple(
-            sorted(set(re.findall(r"(?<![\w.])[^\W\d]\w*+(?!\s*[(\[=])", formula)) - {*names, "e", "pi", "π"})
-        )
-        try:
-            same = parse(formula, names).same_as(claimed)
-        except Invalid:
-            parse(formula, names + others)
-            same = False
-        require(same and names == goal.names, "claim: the certificate is for another function")
+            parse(goal.function, goal.names)
+        _require_same_function(goal, function, domain is not None, **selection)
     if delta is not None:
         if isinstance(claim, Reduction):
             pinned = read_gap(delta)

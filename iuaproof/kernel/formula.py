@@ -1,6 +1,5 @@
 """Reads a formula into a `Function`. The text meets a grammar and never an evaluator."""
 
-import difflib
 import itertools
 import re
 from collections.abc import Sequence
@@ -38,6 +37,19 @@ NUMBER: /([0-9]+(\.(?!\.)[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?/
 %ignore /\s+/
 """
 _FUNCTIONS = sorted([*ELEMENTARY, "min", "max", "table", "sum", "prod"])
+CONSTANTS = ("e", "pi", "π")
+RESERVED = frozenset([*CONSTANTS, *_FUNCTIONS])  # names that mean something until a variable takes them
+# Other names for the very same functions. A name that is merely close may be another function, as log10 is.
+_SYNONYMS = {
+    "ln": "log",
+    "arcsin": "asin",
+    "arccos": "acos",
+    "arctan": "atan",
+    "fabs": "abs",
+    "maximum": "max",
+    "minimum": "min",
+    "expit": "sigmoid",
+}
 
 
 @cache
@@ -206,8 +218,8 @@ class _Reader:
             return graph.node("table", args[:1], numbers[::2] + numbers[1::2], label)
         if name in _FUNCTIONS:
             self.fail(position, f"{name} does not take {len(args)} argument{'s' * (len(args) > 1)}")
-        close = ["log"] if name == "ln" else difflib.get_close_matches(name.lower(), _FUNCTIONS, 1)
-        hint = f"; did you mean {close[0]}?" if close else ""
+        same = _SYNONYMS.get(name.lower(), name.lower())
+        hint = f"; did you mean {same}?" if same in _FUNCTIONS else ""
         self.fail(position, f"{name} is not a function" + (f"; write {name}*(…)" if name in self.names else hint))
 
 

@@ -166,3 +166,18 @@ def test_a_copy_never_drops_an_argument():
     x, y = graph.variable(0), graph.variable(1)
     with pytest.raises(ValueError, match="shorter"):
         graph.copy(graph.nodes[graph.sum([(Q(2), x), (Q(3), y)])], [x])
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["log10", "log2", "log1p", "asinh", "arcsinh", "erfc", "sign", "cot", "sinc", "exp2", "gelu", "atan2", "cbrt"],
+)
+def test_a_hint_never_names_another_function(name):
+    with pytest.raises(Invalid, match=f"{name} is not a function\n"):
+        parse(f"{name}(x)", ("x",))
+
+
+@pytest.mark.parametrize(("name", "same"), [("arctan", "atan"), ("ArcCos", "acos"), ("LN", "log"), ("Tanh", "tanh")])
+def test_a_hint_names_the_same_function(name, same):
+    with pytest.raises(Invalid, match=f"did you mean {same}[?]"):
+        parse(f"{name}(x)", ("x",))

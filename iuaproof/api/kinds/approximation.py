@@ -6,6 +6,8 @@ from typing import Any, cast
 from ...confirm import approximation
 from ...kernel.certificate import Certificate
 from ...kernel.check import Checked
+from ...kernel.formula import CONSTANTS, RESERVED
+from ...kernel.function import Function
 from ...kernel.network import Network
 from ...kernel.numbers import nearest
 from ...kernel.rule import Approximation, Axis
@@ -46,6 +48,18 @@ def domain_text(domain: tuple[Axis, ...]) -> str:
     return ", ".join(parts)
 
 
+def shadowing(function: Function) -> list[str]:
+    """The variables that the function reads under the name of a constant or of a function, such as e."""
+    read = (function.variables[int(node.numbers[0].p)] for node in function.nodes if node.op == "var")
+    return [name for name in read if name in RESERVED]
+
+
+def domain_rows(domain: tuple[Axis, ...]) -> Rows:
+    """The domain, with a word on any variable that a reader would take for a constant."""
+    taken = [("note", f"{axis.name} is a variable here, not the constant") for axis in domain if axis.name in CONSTANTS]
+    return [("domain", shortened(domain_text(domain))), *taken]
+
+
 def domain_fields(domain: tuple[Axis, ...]) -> dict[str, list[str]]:
     return {axis.name: [str(axis.lo), str(axis.hi)] for axis in domain}
 
@@ -58,7 +72,7 @@ def describe(certificate: Certificate) -> Rows:
             "on every box of the domain, the network's interval bounds are within δ of the function's range",
         ),
         ("function", shortened(claim.function)),
-        ("domain", shortened(domain_text(claim.domain))),
+        *domain_rows(claim.domain),
         ("δ", decimal(claim.delta)),
         ("activation", claim.activation),
         ("construction", construction(certificate)),
@@ -71,6 +85,7 @@ def fields(certificate: Certificate) -> dict[str, Any]:
         "function": claim.function,
         "domain": domain_fields(claim.domain),
         "delta": nearest(claim.delta),
+        "deltas": [nearest(claim.delta)] * len(claim.goal().graph.outputs),
         "activation": claim.activation,
         "construction": construction(certificate),
     }

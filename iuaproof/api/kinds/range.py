@@ -10,7 +10,7 @@ from ...kernel.numbers import Side, above, below, nearest
 from ...kernel.rules.extent import Extent, Point, Range
 from ..claims import Property
 from ..results import Rows, decimal, shortened
-from .approximation import domain_fields, domain_text
+from .approximation import domain_fields, domain_rows
 
 
 def _parts(certificate: Certificate) -> tuple[Range, Extent]:
@@ -39,7 +39,7 @@ def describe(certificate: Certificate) -> Rows:
     rows = [
         ("claim", "the bounds hold the function's range on the domain, and each end is within δ of it"),
         ("function", shortened(claim.function, 120)),
-        ("domain", shortened(domain_text(claim.domain))),
+        *domain_rows(claim.domain),
         ("δ", decimal(claim.delta)),
         *bounds_rows(claim.bounds),
     ]
@@ -54,6 +54,7 @@ def fields(certificate: Certificate) -> dict[str, Any]:
         "function": claim.function,
         "domain": domain_fields(claim.domain),
         "delta": nearest(claim.delta),
+        "deltas": [nearest(claim.delta)] * len(claim.bounds),
         "bounds": outward(claim.bounds),
         "points": [[list(map(str, at)) for at in (each.lowest, each.highest)] for each in step.outputs],
         "cells": _cells(step),

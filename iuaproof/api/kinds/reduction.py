@@ -82,6 +82,7 @@ def fields(certificate: Certificate) -> dict[str, Any]:
         "clauses": len(claim.clauses),
         "inputs": claim.formula.narrowed().variables,
         "delta": nearest(claim.delta),
+        "deltas": [nearest(claim.delta)],
         "activation": claim.activation,
         "answer": claim.answer,
         "satisfiable" if claim.form == "cnf" else "tautology": None if trivial else _SIDES[claim.answer][2] > 0,

@@ -14,7 +14,7 @@ from ...kernel.rules.labelled import Robust
 from ...kernel.rules.robust import Margin, Regions
 from ..claims import Property
 from ..results import Rows, decimal, shortened
-from .approximation import domain_fields, domain_text
+from .approximation import domain_fields, domain_rows
 
 
 def classes_text(claim: Robust) -> str:
@@ -34,7 +34,7 @@ def describe(certificate: Certificate) -> Rows:
         ("points", f"{len(claim.points):,}"),
         ("radius", decimal(claim.radius)),
         ("classes", classes_text(claim)),
-        ("domain", shortened(domain_text(claim.domain))),
+        *domain_rows(claim.domain),
         ("activation", claim.activation),
     ]
     if isinstance(last, Margin):
