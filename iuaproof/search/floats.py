@@ -10,7 +10,7 @@ from ..kernel.elementary import Elementary
 from ..kernel.function import Function
 from ..kernel.image import elementary_of, terms_of
 from ..kernel.interval import TINY, Array, Interval, columns, point
-from ..kernel.network import Network
+from ..kernel.network import Activate, Network
 from ..kernel.numbers import Q
 
 
@@ -101,17 +101,17 @@ def _activate(activation: Function, z: Array) -> Interval:
     return point(values(activation, z[None])[0])
 
 
-def _in_batches(network: Network, boxes: Interval) -> Interval:
+def _in_batches(network: Network, activate: Activate, boxes: Interval) -> Interval:
     size = max(4, min(1024, 2**19 // network.size))  # so that a batch stays in the processor's cache
     starts = range(0, max(boxes.lo.shape[1], 1), size)
-    return columns([network.bounds(boxes[:, start : start + size], _activate) for start in starts])
+    return columns([network.bounds(boxes[:, start : start + size], activate) for start in starts])
 
 
-def network_bounds(network: Network, boxes: Interval) -> Interval:
-    """N# of many boxes (inputs × boxes), rounded outward if NumPy's functions are good to a few last places."""
+def network_bounds(network: Network, boxes: Interval, activate: Activate = _activate) -> Interval:
+    """N# of many boxes (inputs × boxes). It is rigorous if `activate` is; the default uses NumPy's functions."""
     size = max(8, 2**22 // network.size)
     runs = [boxes[:, start : start + size] for start in range(0, max(boxes.lo.shape[1], 1), size)]
     if len(runs) == 1:
-        return _in_batches(network, boxes)
-    _in_batches(network, boxes[:, :0])  # sets up the sparse matrices here, and not in every worker
-    return columns(tasks.run(partial(_in_batches, network), runs, "propagating boxes"))
+        return _in_batches(network, activate, boxes)
+    _in_batches(network, activate, boxes[:, :0])  # sets up the sparse matrices here, and not in every worker
+    return columns(tasks.run(partial(_in_batches, network, activate), runs, "propagating boxes"))
