@@ -323,7 +323,7 @@ def test_the_command(tmp_path, capsys, monkeypatch):
         ("good.json", "proof.docx", "cannot tell the format"),
         ("good.json", "nowhere/proof.html", "does not exist"),
         ("missing.json", "proof.html", "cannot read"),
-        ("certificate.md", "./certificate.md", "it is the certificate"),
+        ("certificate.md", "./certificate.md", "it holds a certificate"),
         ("good.json", "taken.md", "cannot make the folder"),
     ]:
         assert run(["report", source, "-o", out, "--no-confirm", "--no-pictures"]) == 2

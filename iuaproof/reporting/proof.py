@@ -25,7 +25,7 @@ from .trust import trusted
 _STEPS = 12  # listed one by one
 _FORMULA = 4000  # characters shown
 _STAGES = {
-    "activation": "sympy shows that it is non-decreasing and has the limits that a step needs.",
+    "activation": "z3 and Arb show that it is non-decreasing, and has the floor and any ceiling that a step needs.",
     "obligations": "The certificate lists exactly the lemmas that the kernel derives from its steps.",
     "evidence": "Each step's evidence, such as cells with models of f, is checked in rigorous arithmetic.",
     "lemmas": "z3 proves each lemma, and sympy checks what it requires of the numbers.",

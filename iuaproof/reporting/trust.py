@@ -20,8 +20,7 @@ _RUNTIME = "that a runtime computes the activation t with an error of at most 2â
 def trusted(certificate: Certificate | None = None) -> list[Block]:
     """For one certificate, or for any."""
     activation = "" if certificate is None else getattr(certificate.claim, "activation", None)
-    items = [*_ALWAYS, "sympy, for the conditions on the numbers"]
-    items[-1] += "." if activation is None else ", and for the activation's limits and the sign of its derivative."
+    items = [*_ALWAYS, "sympy, for the conditions on the numbers."]
     items += ["lark's parse of each formula, and msgspec's of the certificate.", _INDUCTION]
     if certificate is None:
         items += [f"For float32 evaluation with an activation other than ReLU: {_RUNTIME}"]
