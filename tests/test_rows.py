@@ -6,6 +6,7 @@ import unicodedata
 
 import pytest
 
+import iuaproof
 from iuaproof.formats.points import read_points
 from iuaproof.formats.sources import read_function
 from iuaproof.formats.text import read_text
@@ -182,3 +183,21 @@ def test_no_line_with_data_is_lost(save, seed):
         assert sorted([*header, *found.lines, *found.skipped]) == list(range(1, len(lines) + 1)), lines
         outcomes.add("read")
     assert outcomes == {"read", "error"}
+
+
+@pytest.mark.parametrize("command", ["certify", "range", "audit", "check", "verify"])
+def test_every_command_that_reads_a_table_reports_the_lines_left_out(command, tmp_path):
+    path = tmp_path / "table.csv"
+    path.write_text("A title\nx,y\n0,0\n# 1,5\n1,1\n2,4\n")
+    proof = iuaproof.certify(path, delta=1, activation="relu", confirm=False)
+    iuaproof.export(proof, tmp_path / "net.onnx")
+    result = {
+        "certify": lambda: iuaproof.certify(path, delta="1e-4", max_neurons=5),  # also where there is no proof
+        "range": lambda: iuaproof.range(path, delta=1),
+        "audit": lambda: iuaproof.audit(path, delta=3),
+        "check": lambda: iuaproof.check(proof, function=path),
+        "verify": lambda: iuaproof.verify(tmp_path / "net.onnx", path, delta=2),
+    }[command]()
+    assert result.json()["skipped"] == [1, 4]
+    assert "lines 1, 4 of the table" in str(result)
+    assert "skipped" not in iuaproof.check(proof).json()

@@ -195,6 +195,7 @@ def audit(
     name: str | None = None,
     inputs: str | None = None,
     output: str | None = None,
+    time_limit: float | None = None,
 ) -> AuditResult:
     """Audit a certificate, or a function with some of τ, ε, θ and μ set by hand and the rest derived.
 

@@ -260,7 +260,8 @@ class AuditResult(Result):
 
     def __str__(self) -> str:
         head = paragraph(f"{self.verdict}: {self.reason}" if self.reason else self.verdict, "", "  ")
-        parts = ["\n".join([head, *(paragraph(text, f"  {label:<13}", " " * 15) for label, text in self._summary())])]
+        summary = [*self._summary(), *self.left_out()]
+        parts = ["\n".join([head, *(paragraph(text, f"  {label:<13}", " " * 15) for label, text in summary)])]
         listed = [step for step in self.steps if step.standings]
         shown = sorted(listed, key=lambda step: (not step.failing, step is not listed[-1]))[:_SHOWN_STEPS]
         for step in sorted(shown, key=lambda step: step.step):

@@ -114,7 +114,11 @@ def _as_array(found: Interval, many: bool) -> Array:
 
 @returning(BoundsResult)
 def bounds(
-    certificate: CertificateLike, box: Domain | Mapping[str, Number] | None = None, *, boxes: ArrayLike | None = None
+    certificate: CertificateLike,
+    box: Domain | Mapping[str, Number] | None = None,
+    *,
+    boxes: ArrayLike | None = None,
+    time_limit: float | None = None,
 ) -> BoundsResult:
     """An enclosure of f's range, and the network's own bounds, on one `box` or on an n × inputs × 2 array of `boxes`.
 

@@ -69,6 +69,7 @@ def certify(
     name: str | None = None,
     inputs: str | None = None,
     output: str | None = None,
+    time_limit: float | None = None,
 ) -> CheckResult:
     """Build a network that δ-interval approximates the function, and write its certificate to `out` if proved."""
     one_of(construction, Construction, "the construction")

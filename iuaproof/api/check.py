@@ -212,6 +212,7 @@ def check(
     name: str | None = None,
     inputs: str | None = None,
     output: str | None = None,
+    time_limit: float | None = None,
 ) -> CheckResult:
     """Check a certificate. `function`, `domain` and `delta` pin its claim, and `network` an ONNX file.
 
@@ -253,7 +254,13 @@ def _summarise(options: dict[str, Any], named: tuple[str, PathLike | bytes]) -> 
         result = replace(check(named[1], **options), path=named[0])
     except Invalid as error:
         return Summary(verdict="invalid", reason=str(error), printed={"file": named[0]})
-    return Summary(verdict=result.verdict, reason=result.reason, printed=result.fields(), described=result.rows())
+    return Summary(
+        verdict=result.verdict,
+        reason=result.reason,
+        skipped=result.skipped,
+        printed=result.fields(),
+        described=result.rows(),
+    )
 
 
 def check_many(certificates: Sequence[tuple[str, PathLike | bytes]], **options: Any) -> Iterator[Result]:

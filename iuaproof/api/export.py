@@ -51,7 +51,9 @@ class ExportResult(Result):
 
     def fields(self) -> dict[str, Any]:
         return {
-            key: value for key, value in vars(self).items() if value is not None and key not in ("verdict", "reason")
+            key: value
+            for key, value in vars(self).items()
+            if value is not None and key not in ("verdict", "reason", "skipped")
         }
 
     def rows(self) -> Rows:
@@ -158,6 +160,7 @@ def export(
     form: Form = "auto",
     count: int = 20,
     seed: int = 0,
+    time_limit: float | None = None,
 ) -> ExportResult:
     """Write the network to `out`, the lemmas to the folder `smtlib`, and `count` properties to the folder `benchmark`.
 

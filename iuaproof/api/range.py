@@ -105,6 +105,7 @@ def range(
     name: str | None = None,
     inputs: str | None = None,
     output: str | None = None,
+    time_limit: float | None = None,
 ) -> RangeResult:
     """Bounds that hold each output's range and are within δ of it. The certificate goes to `out` if proved.
 

@@ -4,13 +4,14 @@ import html
 import re
 import textwrap
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial, wraps
 from typing import Any, Literal, ParamSpec, TypeAlias, TypeVar, cast
 
 import numpy as np
 
 from .. import calls
+from ..formats.sources import on_table_read
 from ..kernel.boxes import Witness
 from ..kernel.errors import LostWork, Rejected, Undecided
 from ..kernel.numbers import Q, nearest, number
@@ -34,6 +35,7 @@ class Result:
 
     verdict: Verdict
     reason: str = ""
+    skipped: tuple[int, ...] | None = None  # the lines left out of the table that gave the function, if one did
 
     def __bool__(self) -> bool:
         return self.verdict == "proved"
@@ -51,15 +53,26 @@ class Result:
         return []
 
     def json(self) -> dict[str, Any]:
-        return {"verdict": self.verdict} | ({"reason": self.reason} if self.reason else {}) | self.fields()
+        found: dict[str, Any] = {"verdict": self.verdict} | ({"reason": self.reason} if self.reason else {})
+        found |= self.fields()
+        if self.skipped is not None:  # labelled points have a `skipped` of their own
+            found["function_skipped" if "skipped" in found else "skipped"] = list(self.skipped)
+        return found
+
+    def left_out(self) -> Rows:
+        if not self.skipped:
+            return []
+        lines = f"line{'s' * (len(self.skipped) > 1)} {shortened(', '.join(map(str, self.skipped)))}"
+        return [("left out", f"{lines} of the table, taken for titles, comments, units or notes")]
 
     def __str__(self) -> str:
         lines = [_wrapped(self.verdict + (": " if self.reason else ""), self.reason, "  ") or self.verdict]
-        return "\n".join(lines + [_wrapped(f"  {label:<12} ", text, " " * 15) for label, text in self.rows()])
+        rows = [*self.rows(), *self.left_out()]
+        return "\n".join(lines + [_wrapped(f"  {label:<12} ", text, " " * 15) for label, text in rows])
 
     def _repr_html_(self) -> str:
         """The class names keep a notebook from reading users' dollar signs as mathematics."""
-        rows = [(self.verdict, self.reason), *self.rows()]
+        rows = [(self.verdict, self.reason), *self.rows(), *self.left_out()]
         parts = ["".join(f"<tr>{_cells('th', [label])}{_cells('td', [text])}</tr>" for label, text in rows)]
         for table in self.tables():
             body = "".join(f"<tr>{_cells('td', row)}</tr>" for row in table.rows)
@@ -109,12 +122,21 @@ def returning(kind: type[R]) -> Callable[[Callable[P, R]], Callable[P, R]]:
         except MemoryError:
             return kind(verdict="undecided", reason="the machine ran out of memory")
 
+    def with_skipped(work: Callable[[], R]) -> R:
+        tables: list[tuple[int, ...]] = []
+        token = on_table_read.set(tables.append)
+        try:
+            result = verdict_of(work)
+        finally:
+            on_table_read.reset(token)
+        return replace(result, skipped=tables[-1]) if tables else result
+
     def decorate(function: Callable[P, R]) -> Callable[P, R]:
         @wraps(function)
         def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
             with calls.limited(cast(float | None, kwargs.pop("time_limit", None))) as limit:
                 try:
-                    return calls.in_turn(partial(verdict_of, partial(function, *args, **kwargs)))
+                    return calls.in_turn(partial(with_skipped, partial(function, *args, **kwargs)))
                 except calls.OutOfTime:
                     pass
             if calls.is_nested():

@@ -90,7 +90,10 @@ class RobustResult(CheckResult):
         if self.half_gap is not None:
             works = "every smaller radius works" if self.half_gap else "no radius works"
             rows += [("half the gap", f"{decimal(self.half_gap)}; {works}")]
-        for lines, why in ((data.missing, "with missing values"), (data.skipped, "taken for comments or notes")):
+        for lines, why in (
+            (data.missing, "with missing values"),
+            (data.skipped, "taken for titles, comments, units or notes"),
+        ):
             if lines:
                 places = f"{data.unit}{'s' * (len(lines) > 1)} {shortened(', '.join(map(str, lines)))}"
                 rows += [("left out", f"{counted(len(lines), 'row')} {why}: {places}")]
@@ -135,7 +138,7 @@ def _domain(data: Points, given: tuple[Axis, ...] | None, radius: Q) -> tuple[Ax
 
 def _in_order(labels: Sequence[str]) -> list[str]:
     try:
-        return sorted(set(labels), key=number)
+        return sorted(set(labels), key=lambda name: (number(name), name))
     except Invalid:
         return sorted(set(labels), key=lambda name: (name.casefold(), name))
 
@@ -204,6 +207,7 @@ def robust(
     name: str | None = None,
     inputs: str | None = None,
     output: str | None = None,
+    time_limit: float | None = None,
 ) -> RobustResult:
     """Build a classifier whose interval bounds give each point's label on its whole ℓ∞ ball, or show there is none.
 

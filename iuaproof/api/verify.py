@@ -68,6 +68,7 @@ def verify(
     name: str | None = None,
     inputs: str | None = None,
     output: str | None = None,
+    time_limit: float | None = None,
 ) -> VerifyResult:
     """Prove that an ONNX network's interval bounds are within δ of f's range on every box, or give a box where not.
 

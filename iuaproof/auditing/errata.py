@@ -139,7 +139,7 @@ def _example() -> Finding:
     for name in NAMED:
         if name in right:
             inner = 2 * right[name] - right[name].subs(x, x + 10)
-            unbounded += [name] * (squashable(name).right is None and sympy.limit(inner, x, sympy.oo) == sympy.oo)
+            unbounded += [name] * (not squashable(name).bounded and sympy.limit(inner, x, sympy.oo) == sympy.oo)
         else:
             formula = f"{name}(2*{name}(x) - {name}(x + 10))"
             falling += [name] * bool(_f(formula, Q(-15)).lo[0] > _f(formula, Q(-5)).hi[0])

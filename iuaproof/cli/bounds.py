@@ -12,9 +12,9 @@ from .output import respond
     "--box",
     multiple=True,
     metavar="NAME=LO:HI",
-    help="Repeated or comma-separated. A variable left out keeps its whole side.",
+    help="Or NAME=VALUE. Repeated or comma-separated. A variable left out keeps its whole side.",
 )
 @options.as_json
 def command(certificate: str, box: tuple[str, ...], as_json: bool) -> int:
-    """Propagate a box through a certified network."""
+    """Enclose f on a box, through a certified network."""
     return respond(lambda: iuaproof.bounds(options.source(certificate), box), as_json)

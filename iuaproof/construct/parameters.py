@@ -30,7 +30,7 @@ class Setting:
     @property
     def step_cost(self) -> int:
         """Neurons in one step unit."""
-        return 1 if self.activation.right else 2
+        return 1 if self.activation.bounded else 2
 
 
 class NoRoom(Undecided):

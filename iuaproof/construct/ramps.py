@@ -28,7 +28,7 @@ def _measured(ramp: Ramp, setting: Setting) -> Ramp:
 @lru_cache(maxsize=16)
 def _scaled(setting: Setting) -> Ramp | None:
     """An activation that is nearly a ReLU, seen from far away, clamps in one squashed unit."""
-    if setting.activation.right:
+    if setting.activation.bounded:
         return None
     try:
         lo, hi = Squash(setting.activation, setting.float32, Q(_HEIGHT)).extremes()
@@ -53,7 +53,7 @@ def _fitted(setting: Setting, count: int) -> Ramp:
         return value
 
     def unit(z: Array) -> Array:
-        return np.nan_to_num(((t(z) if setting.activation.right else gadgets.squash(t, z, 1)) - lo) / (hi - lo))
+        return np.nan_to_num(((t(z) if setting.activation.bounded else gadgets.squash(t, z, 1)) - lo) / (hi - lo))
 
     scan = np.sinh(np.linspace(-12, 12, 4001))
     first, middle, last = np.interp([0.25, 0.5, 0.75], unit(scan), scan)

@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
@@ -19,6 +21,10 @@ class Source:
     formula: str
     domain: tuple[Axis, ...] | None
     skipped: tuple[int, ...] | None = None  # the lines of a table that were left out; None if no table was read
+
+
+# Told which lines of a table were left out, so that they are reported however the work then ends.
+on_table_read: ContextVar[Callable[[tuple[int, ...]], None]] = ContextVar("on_table_read", default=lambda _: None)
 
 
 def read_function(
@@ -48,7 +54,9 @@ def read_function(
     if path:
         from .tables import table_function
 
-        return Source(*table_function(path, domain, inputs, output))
+        formula, axes, skipped = table_function(path, domain, inputs, output)
+        on_table_read.get()(skipped)
+        return Source(formula, axes, skipped)
     if "sympy" in sys.modules and not isinstance(function, str | int | float):
         from .from_sympy import is_sympy, sympy_function
 

@@ -32,7 +32,7 @@ class Activation:
     ceiling: Q | None  # None if none is known, so that Proposition 2.4 applies
 
     @property
-    def right(self) -> bool:
+    def bounded(self) -> bool:
         return self.ceiling is not None
 
 
@@ -40,6 +40,7 @@ def activation_function(name: str) -> Function:
     """The function that `sigmoid`, `smoothrelu:2` or a formula in x stands for."""
     family, colon, a = name.partition(":")
     if family == "smoothrelu" and colon:
+        parse(a, ())  # a formula on its own, so that it cannot close the bracket
         name = f"smoothrelu(x, {a})"
     function = parse(f"{name}(x)" if name in NAMED else name, ("x",))
     if len(function.outputs) != 1 or len(function.nodes) > limits.ACTIVATION_NODES:
@@ -83,9 +84,9 @@ def squashable(name: str) -> Activation:
             raise refuse("it is not shown to be non-decreasing")
         floor, ceiling = _bound(t, -1), _bound(t, 1)
     except Undecided as error:
-        raise Undecided(f"z3 did not decide the activation {name!r} within {limits.SOLVER_SECONDS} s") from error
+        raise Undecided(f"z3 did not decide the activation {name!r} within {limits.ACTIVATION_SECONDS} s") from error
     if floor is None:
         raise refuse("it is not shown to have a finite limit at −∞")
-    if model.shows(model.derivative == 0):
+    if floor == ceiling:
         raise refuse("it is constant")
     return Activation(name, t, floor, ceiling)

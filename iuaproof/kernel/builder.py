@@ -160,7 +160,7 @@ class Builder:
         size = above(max(-lo, hi))
 
         def squash(z: Form, tolerance: float) -> Form:
-            if self.activation.right:
+            if self.activation.bounded:
                 return self._unit(z, tolerance, size, role)
             # `Squash` accounts for the rounding between the two neurons, and nothing else reads the first.
             allowed = [np.inf, tolerance]

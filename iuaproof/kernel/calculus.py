@@ -8,18 +8,21 @@ not 0 or stays 0 nearby. The constraints hold off that set, which is enough: a c
 ≥ 0 there never decreases, and one with a bound there has it everywhere.
 """
 
+import itertools
 import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from flint import arb, ctx
 
+from . import limits
 from .elementary import ELEMENTARY, Elementary, ends_of
 from .errors import Invalid
 from .function import Function, Node
 from .image import elementary_of
 from .lemma import satisfiable, solver_for
 from .numbers import ONE, ZERO, Q
+from .terms import z3_context
 
 Real: TypeAlias = Any  # a z3 term
 # For a node φ(z), numbers c at which φ(c) is worth telling z3. Any are sound.
@@ -49,7 +52,7 @@ _DERIVATIVE: dict[str, Callable[[Real, Real, "Model"], Real]] = {
 # out as `ELEMENTARY` defines them.
 _KNOWN: dict[str, Callable[[Real, Real, "Model"], list[Real]]] = {
     "exp": lambda z, y, M: [y > 0, y >= 1 + z, y * (1 - z) <= 1],  # the last is exp(−z) ≥ 1 − z
-    "log": lambda z, y, M: [M.z3.Implies(z > 0, y <= z - 1)],
+    "log": lambda z, y, M: [M.z3.Implies(z > 0, y <= z - 1), M.z3.Implies(z > 1, y > 0)],
     "sin": lambda z, y, M: [],
     "cos": lambda z, y, M: [M.z3.Implies(M.z3.And(-M.pi <= 2 * z, 2 * z <= M.pi), y >= 0)],
     "atan": lambda z, y, M: [-M.pi < 2 * y, 2 * y < M.pi],
@@ -73,11 +76,13 @@ class Model:
     def __init__(self, t: Function, marks: Marks) -> None:
         import z3
 
-        self.z3, self._context = z3, z3.Context()
+        self.z3: Any = z3
+        self._context = z3_context()
         self._facts: list[Real] = []
         self._details: list[Real] = []  # more facts, which slow z3 and which few formulas need
         self._applied: dict[str, list[tuple[Real, Real]]] = {op: [] for op in _KNOWN}
-        self.x, self.pi = z3.Real("x", self._context), z3.Real("π", self._context)
+        self.x: Real = z3.Real("x", self._context)
+        self.pi: Real = z3.Real("π", self._context)
         with ctx.workprec(_BITS):
             self._enclose(self.pi, arb.pi(), True, True)
         duals: list[_Dual] = []
@@ -91,7 +96,8 @@ class Model:
     def shows(self, claim: Real) -> bool:
         """Whether z3 proves the claim for all x."""
         attempts = [self._facts, self._facts + self._details] if self._details else [self._facts]
-        return any(not satisfiable(solver_for([*facts, self.z3.Not(claim)], self._context)) for facts in attempts)
+        solvers = (solver_for([*facts, self.z3.Not(claim)], self._context) for facts in attempts)
+        return any(not satisfiable(solver, limits.ACTIVATION_SECONDS) for solver in solvers)
 
     def number(self, q: Q) -> Real:
         return self.z3.RealVal(str(q), self._context)
@@ -113,6 +119,11 @@ class Model:
             for other_z, other_y in earlier:
                 same_order = z3.And((z < other_z) == (y < other_y), (z > other_z) == (y > other_y))
                 self._details.append(z3.Implies(z3.And(z > 0, other_z > 0), same_order) if op == "log" else same_order)
+        if op == "exp":  # exp(n·a) = exp(a)^n
+            pairs = [pair for other in earlier for pair in ((other, (z, y)), ((z, y), other))]
+            for ((a, exp_a), (b, exp_b)), n in itertools.product(pairs, (-2, -1, 2, 3, 4)):
+                if z3.is_true(z3.simplify(b - n * a == 0, som=True)):
+                    self._facts.append(exp_b == self._power(exp_a, n))
         earlier.append((z, y))
         self._facts += [] if function.floor is None else [y >= function.floor]
         self._facts += [] if function.ceiling is None else [y <= function.ceiling]

@@ -79,7 +79,6 @@ def solve(formula: Formula) -> tuple[bool, ...] | None:
     context = z3_context()
     logic = z3.to_symbol("QF_FD", context)  # `z3.SolverFor` would make it in the global context
     solver = z3.Solver(z3.Z3_mk_solver_for_logic(context.ref(), logic), context)
-    solver.set(timeout=1000 * limits.SOLVER_SECONDS)
     solver.add(z3.parse_smt2_string(formula.smtlib(), ctx=context))
     try:
         if not satisfiable(solver):

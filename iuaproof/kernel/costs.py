@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from . import limits, work
-from .enclosure import _FURTHER, _groups
+from .enclosure import FURTHER, grouped
 from .errors import Undecided
 from .function import Function, Node
 from .image import elementary_of
@@ -36,9 +36,9 @@ class Price(NamedTuple):
 
 
 def price(function: Function) -> Price:
-    m, groups = len(function.variables), _groups(function)
+    m, groups = len(function.variables), grouped(function)
     further = sum(len(function.nodes[group[0]].args) for group in groups if len(group) > 1)
-    rows = m + 1 + min(further, _FURTHER)  # of a band
+    rows = m + 1 + min(further, FURTHER)  # of a band
     calls, per_cell = m + 2, m * rows
     for group in groups:
         node, count = function.nodes[group[0]], len(group)

@@ -19,7 +19,7 @@ from .numbers import Q
 
 _RELU = Node("relu")
 _LAYER = 8  # so many alike nodes are evaluated together
-_FURTHER = 1024  # variables, at most
+FURTHER = 1024  # variables, at most
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,7 +160,7 @@ def _dense(weights: Array, terms: list[Band], rows: int, further: bool) -> Band:
     return _band(line.reshape(len(line), -1), (magnitude[:, ~named] @ radius[~named] + rounding).ravel(), known)
 
 
-def _groups(function: Function) -> list[list[int]]:
+def grouped(function: Function) -> list[list[int]]:
     """The nodes, each after its arguments. A group of several is sums of the same terms, or one activation."""
     depths, alike = list[int](), dict[tuple[int, object], list[int]]()
     for index, node in enumerate(function.nodes):
@@ -199,7 +199,7 @@ def _deviation(
             band = inputs[int(node.numbers[0].p)]
         elif node.op == "sum" and len(group) > 1:
             offered += len(args)
-            band = _dense(np.array([each.doubles for each in nodes]), [one, *args], rows, offered <= _FURTHER)
+            band = _dense(np.array([each.doubles for each in nodes]), [one, *args], rows, offered <= FURTHER)
             rows = len(band.line)
         elif node.op in ("pi", "sum", "mul", "max"):
             band = _operation(node, args, one, pointwise)
@@ -219,9 +219,9 @@ def _deviation(
 @np.errstate(all="ignore")
 def deviation(function: Function, boxes: Interval, slopes: Array, pointwise: Pointwise = with_arb) -> Deviation:
     """f(x) − slopes·x for a function of one output. `boxes` and `slopes` are variables × boxes."""
-    groups, count = _groups(function), boxes.shape[1]
+    groups, count = grouped(function), boxes.shape[1]
     further = sum(len(function.nodes[group[0]].args) for group in groups if len(group) > 1)
-    size = 1 + 2**24 // (len(function.nodes) * min(further, _FURTHER)) if further else count  # bounds the memory
+    size = 1 + 2**24 // (len(function.nodes) * min(further, FURTHER)) if further else count  # bounds the memory
     if count <= size:
         return _deviation(function, groups, boxes, slopes, pointwise)
     runs = (slice(start, start + size) for start in range(0, count, size))

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from . import limits
+from . import limits, work
 from .errors import Invalid
 from .interval import Array, factors
 from .numbers import ONE, ZERO, Q
@@ -70,6 +70,7 @@ class Graph:
         self._steps = 0
 
     def spend(self, steps: int) -> None:
+        work.spend(2 * steps * work.RATIONAL, "its formulas")
         self._steps += steps
         if self._steps > limits.FORMULA_STEPS:
             raise Invalid(f"the formula has more than {limits.FORMULA_STEPS:,} operations")

@@ -106,18 +106,17 @@ def solver_for(assertions: Iterable[Any], context: Any) -> Any:
     import z3
 
     solver = z3.Solver(ctx=context)
-    solver.set(timeout=1000 * limits.SOLVER_SECONDS)
     solver.add(*assertions)
     return solver
 
 
-def satisfiable(solver: Any) -> bool:
+def satisfiable(solver: Any, seconds: float | None = None) -> bool:
     """z3's answer, or `Undecided`."""
     import z3
 
     time_left = tasks.time_left.get()
-    if (seconds := time_left()) < limits.SOLVER_SECONDS:
-        solver.set(timeout=int(1000 * seconds) + 50)  # just past the caller's limit
+    # Just past the caller's limit, if that comes first.
+    solver.set(timeout=int(1000 * min(seconds or limits.SOLVER_SECONDS, time_left() + 0.05)))
     answer = solver.check()
     if answer not in (z3.sat, z3.unsat):
         time_left()  # the caller's limit is no answer of z3's

@@ -45,7 +45,7 @@ class Squash:
         return self._noisy(Interval(found.values.lo[0, : z.shape[0]], found.values.hi[0, z.shape[0] :]))
 
     def at(self, z: Interval) -> Interval:
-        return self.t(z) if self.activation.right else gadgets.squash(self.t, z, self.height)
+        return self.t(z) if self.activation.bounded else gadgets.squash(self.t, z, self.height)
 
     def extremes(self) -> Side:
         """Bounds on all its values."""

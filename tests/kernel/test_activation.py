@@ -12,8 +12,8 @@ from support import ACTIVATIONS, activation_function
 
 from iuaproof.kernel import activation as activations
 from iuaproof.kernel import calculus, limits
-from iuaproof.kernel.activation import squashable
 from iuaproof.kernel.activation import activation_function as read
+from iuaproof.kernel.activation import squashable
 from iuaproof.kernel.asymptotes import Guess
 from iuaproof.kernel.elementary import ELEMENTARY, ends_of
 from iuaproof.kernel.errors import Invalid, Undecided
@@ -34,6 +34,7 @@ from iuaproof.kernel.squash import Squash, exactly
         ("sum(tanh(x+i),i=1..15)", -15, 15), ("sinh(x)/cosh(x)", -1, 1), ("sin(pi/2*min(max(x,-1),1))", -1, 1),
         ("1.05*(max(0,x)+min(0,1.6*(exp(x)-1)))", Q(-42, 25), None), ("min(relu(x), 1/3) - 1/10", Q(-1, 10), Q(7, 30)),
         ("min(relu(x), 1)^2", 0, 1), ("softplus(x)-softplus(x-1)", 0, None), ("relu(exp(x)-2)", 0, None),
+        ("exp(x)/sqrt(1+exp(2*x))", 0, 1), ("exp(2*x)/(1+exp(x))^2", 0, 1), ("exp(x)*exp(-x)*tanh(x)", -1, 1),
         ("1/(1+exp(-sinh(x)))", 0, 1), ("relu(softplus(x))^2-1", -1, None),
     ],
 )  # fmt: skip
@@ -75,6 +76,7 @@ def test_an_irrational_floor_and_ceiling_are_just_outside(name, limits):
         ("atan(1/x)", "defined on the whole line"), ("sqrt(x)", "defined on the whole line"),
         ("table(x,0,0,1,1)", "cannot use table"), ("asin(tanh(x))", "cannot use asin"), ("x;x", "one formula"),
         ("sum(tanh(x+i),i=1..20)", "at most 40"), ("smoothrelu:0", "must be positive"), ("sigmoid:2", "not expected"),
+        ("smoothrelu:1)+tanh(x", "not expected"),
         ("tanh(x) + relu(1e18*log(1+1e-17)-1)*relu(1-abs(1e9*(x-0.7)))", "non-decreasing"),
         ("tanh(x)*(1-1e18*log(1+1e-17))", "non-decreasing"), ("tanh(x) - sqrt(relu(x))/1e18", "non-decreasing"),
         ("tanh(x) - 1e-15*relu(x-1e15)", "non-decreasing"), ("tanh(x) + exp(-1e18*(x-1/3)^2)/1e6", "non-decreasing"),
@@ -139,7 +141,7 @@ def test_a_wrong_guess_is_not_believed(monkeypatch):
 
 
 def test_no_answer_from_z3_is_undecided(monkeypatch):
-    def unknown(_):
+    def unknown(*_):
         raise Undecided("z3 answered unknown")
 
     monkeypatch.setattr(calculus, "satisfiable", unknown)
@@ -225,7 +227,7 @@ def drawn_activation(rng):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_no_accepted_activation_decreases_or_passes_its_bounds(seed, monkeypatch):
-    monkeypatch.setattr(limits, "SOLVER_SECONDS", 1)
+    monkeypatch.setattr(limits, "ACTIVATION_SECONDS", 0.3)
     rng, verdicts = random.Random(seed), []
     for _ in range(25):
         formula, centre, gain = drawn_activation(rng)

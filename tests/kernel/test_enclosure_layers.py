@@ -38,7 +38,7 @@ def dense(rng, activation, widths):
 @pytest.mark.parametrize("further", [1024, 12])
 @pytest.mark.parametrize("activation", ["relu", "tanh", "abs", "sin"])
 def test_whole_layers_are_enclosed_soundly(activation, further, monkeypatch):
-    monkeypatch.setattr(enclosure, "_FURTHER", further)
+    monkeypatch.setattr(enclosure, "FURTHER", further)
     rng = np.random.default_rng(0)
     function, f = dense(rng, activation, [9, 8, 10, 8])
     centre, radius = rng.uniform(-2, 2, (2, 200)), 10 ** rng.uniform(-3, 0.3, 200) * rng.random((2, 200))
@@ -108,7 +108,7 @@ def test_a_zero_weight_hides_an_overflow_in_a_layer_too():
 @pytest.mark.parametrize(("further", "cancels"), [(2, True), (1, False)])
 def test_copies_of_a_remainder_cancel_while_there_are_further_variables(further, cancels, monkeypatch):
     # Eight sums of two terms, on the linear side of ReLU. Their total is 3x.
-    monkeypatch.setattr(enclosure, "_FURTHER", further)
+    monkeypatch.setattr(enclosure, "FURTHER", further)
     units = (f"{(-1) ** i}*relu(exp(x) + {k}*x)" for i, k in enumerate((2, 1, 4, 3, 6, 5, 7.5, 7.25)))
     found = on(" + ".join(units) + " - x/4", 1, 2, 3.0)[1].band.range
     assert found.lo[0] <= 0 <= found.hi[0]
@@ -124,10 +124,10 @@ def test_boxes_are_enclosed_in_runs_that_fit_in_memory(terms, units, monkeypatch
     real, runs, count = enclosure._deviation, [], 60 if terms == units else 2000
     layer = Node("sum", (0,) * terms, (Q(1),) * (terms + 1))
     function = Function(("x",), (Node("var", (), (Q(0),)), *[Node("pi")] * terms, *[layer] * units), (0,))
-    monkeypatch.setattr(enclosure, "_groups", lambda _: [[0], list(range(1 + terms, 1 + terms + units))])
+    monkeypatch.setattr(enclosure, "grouped", lambda _: [[0], list(range(1 + terms, 1 + terms + units))])
     monkeypatch.setattr(enclosure, "_deviation", quickly)
     x = np.arange(count, dtype=float)[None]
     assert enclosure.deviation(function, Interval(x, x), 0 * x).band.range.hi == pytest.approx(x[0])
-    per_box = len(function.nodes) * (min(terms, enclosure._FURTHER) if units > 1 else 1)
+    per_box = len(function.nodes) * (min(terms, enclosure.FURTHER) if units > 1 else 1)
     assert (max(runs) - 1) * per_box <= 2**24
     assert len(runs) == 1 or max(runs) * per_box > 2**23

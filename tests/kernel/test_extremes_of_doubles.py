@@ -1,13 +1,12 @@
-"""False claims that underflow, overflow or sympy's numerics could let through, and inputs past the limits."""
+"""False claims that underflow or overflow could let through, and inputs past the limits."""
 
 import json
-import time
 
 import numpy as np
 import pytest
 from support import ROOT, check_document
 
-from iuaproof.kernel import activation, limits
+from iuaproof.kernel import limits
 from iuaproof.kernel.activation import squashable
 from iuaproof.kernel.errors import Invalid, Rejected, Undecided
 from iuaproof.kernel.evidence import Cell, Evidence, Tiling, batches, refine
@@ -61,14 +60,13 @@ def test_a_partial_sum_that_overflows_is_no_bound():
     ("name", "reason"),
     [
         ("erf(x)+2.414213563*((1-1e6*acos(1-1e-12))*erf(x-30))+erf(x-1e6)", "cannot use acos"),
-        ("tanh(sqrt(2))*erf(x)", "tanh of an irrational constant"),
         ("tanh(x^17)", "degree of at most 16"),
         ("tanh(relu(x)^(1/17))", "degree of at most 16"),
         ("(relu(x)^3+x)^3*(x+1)^8", "degree of at most 16"),
         (f"tanh(x/{2**64})", "at most 64 bits"),
     ],
 )
-def test_activations_that_sympy_could_misjudge_are_refused(name, reason):
+def test_activations_past_the_limits_are_refused(name, reason):
     with pytest.raises(Invalid, match=reason):
         squashable(name)
 
@@ -86,31 +84,6 @@ def test_activations_that_sympy_could_misjudge_are_refused(name, reason):
 )
 def test_ordinary_activations_are_within_those_limits(name):
     assert squashable(name).name == name
-
-
-@pytest.mark.parametrize(
-    ("name", "wrong", "answer"),
-    [
-        ("erf(x)+erf(x-90)-erf(x-30)", "_non_negative", lambda *_: True),
-        ("erf(x)/3", "_enclose", lambda _, place: (Q(0), Q(0)) if place == "−∞" else (Q(1), Q(1))),
-        ("erf(x)/5", "_enclose", lambda _, place: (Q(-1), Q(-1)) if place == "−∞" else (Q(0), Q(0))),
-    ],
-)
-def test_arb_contradicts_a_wrong_answer_of_sympy(name, wrong, answer, monkeypatch):
-    monkeypatch.setattr(activation, wrong, answer)
-    with pytest.raises(Invalid, match="contradict what sympy says"):
-        squashable(name)
-
-
-def test_sympy_has_a_deadline(monkeypatch):
-    def endless(*_):
-        for _ in range(10**7):
-            time.process_time()
-
-    monkeypatch.setattr(limits, "ACTIVATION_SECONDS", 0.01)
-    monkeypatch.setattr(activation, "_branches", endless)
-    with pytest.raises(Undecided, match="sympy did not decide"):
-        squashable("erf(x)/7")
 
 
 def test_too_many_operators(monkeypatch):

@@ -118,7 +118,7 @@ def test_ctrl_c_in_the_solver_is_an_interrupt(monkeypatch):
     monkeypatch.setattr(z3.Solver, "check", lambda self: z3.unknown)
     monkeypatch.setattr(z3.Solver, "reason_unknown", lambda self: "interrupted from keyboard")
     with pytest.raises(KeyboardInterrupt):
-        engine.satisfiable(engine.solver_for([], z3.Context()))
+        engine.satisfiable(engine.satisfiable(engine.solver_for([], z3.Context())))
 
 
 def test_a_factor_must_be_shown_non_negative():
@@ -196,5 +196,5 @@ def test_a_variable_with_no_value_is_real():
 def test_a_solver_gives_up_at_its_time_limit(monkeypatch):
     options = {}
     monkeypatch.setattr(z3.Solver, "set", lambda self, **given: options.update(given))
-    engine.solver_for([], z3.Context())
+    engine.satisfiable(engine.solver_for([], z3.Context()))
     assert options == {"timeout": 1000 * limits.SOLVER_SECONDS}  # z3 counts milliseconds

@@ -1,14 +1,10 @@
 """Limits on what is read, each lowered so that both sides of it are quick to reach."""
 
-import itertools
-import sys
-import time
-
 import pytest
 from test_formula import message, value
 
-from iuaproof.kernel import activation, limits
-from iuaproof.kernel.errors import Invalid, Undecided
+from iuaproof.kernel import limits
+from iuaproof.kernel.errors import Invalid
 from iuaproof.kernel.formula import parse
 from iuaproof.kernel.function import Graph
 from iuaproof.kernel.numbers import Q
@@ -85,28 +81,3 @@ def test_constants_and_exponents_are_limited_at_their_boundary(monkeypatch):
     assert "a constant in the formula has more than 8 bits" in message("256")
     assert "2^9 has more than 8 bits" in message("2^9")
     assert "x^10 has an exponent beyond ±9" in message("x^10")
-
-
-def test_the_deadline_ends_only_work_that_is_late(monkeypatch):
-    def work():
-        with activation._deadline():
-            return sum(abs(1) for _ in range(1100))
-
-    assert work() == 1100
-    clock = itertools.count(step=limits.ACTIVATION_SECONDS + 1)
-    monkeypatch.setattr(time, "process_time", lambda: next(clock))
-    with pytest.raises(Undecided, match="sympy did not decide"):
-        work()
-
-
-def test_the_clock_is_read_at_once_and_then_seldom(monkeypatch):
-    """The watch is called by hand, since no tracer sees into a profile function."""
-    watches, readings = [], [0, limits.ACTIVATION_SECONDS, limits.ACTIVATION_SECONDS + 1]
-    monkeypatch.setattr(sys, "setprofile", watches.append)
-    monkeypatch.setattr(time, "process_time", lambda: readings.pop(0))
-    with activation._deadline():
-        watches[0]()
-        assert len(readings) == 1
-        with pytest.raises(Undecided, match="sympy did not decide"):
-            for _ in range(10_000):
-                watches[0]()

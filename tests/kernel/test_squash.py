@@ -16,8 +16,9 @@ RUNTIME, SUBTRACTION = 2.0**-20, 2.0**-24  # the stated assumption on a runtime,
 
 
 def squash(name, float32, height=1, doubt=0):
-    left, right = (None if end is None else (Q(end) - doubt, Q(end) + doubt) for end in LIMITS[name])
-    return Squash(Activation(name, activation_function(name), left, right), float32, Q(height))
+    left, right = LIMITS[name]
+    floor, ceiling = Q(left) - doubt, None if right is None else Q(right) + doubt
+    return Squash(Activation(name, activation_function(name), floor, ceiling), float32, Q(height))
 
 
 @pytest.mark.parametrize("name", LIMITS)

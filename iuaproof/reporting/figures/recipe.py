@@ -120,7 +120,7 @@ def step_function(switch: Switch, context: Context) -> Callable[[Array], Array]:
         return found
 
     def squashed(z: Array) -> Array:
-        y = t(z) if activation.right else gadgets.squash(t, z, 1)
+        y = t(z) if activation.bounded else gadgets.squash(t, z, 1)
         return drawable(nearest(switch.shift) + nearest(switch.scale) * y)
 
     return lambda z: gadgets.dilate(squashed, z, nearest(switch.mu))
