@@ -129,7 +129,7 @@ def test_no_row_is_dropped_in_silence(tmp_path):
     text = "# title\nc,x\nodd\na,0\n#b,1\n-,-\n\nb,2\nb\nnew\n"
     result = iuaproof.robust(file_of(tmp_path, text), "c", 0, confirm=False)
     assert (result.data.lines, result.missing, result.json()["skipped"]) == ((4, 8), (9,), [1, 3, 5, 6, 10])
-    assert "lines 1, 3, 5, 6, 10" in str(result)
+    assert "lines 1, 3, 5, 6, 10" in " ".join(str(result).split())
 
 
 def test_what_is_left_out_is_reported(tmp_path):

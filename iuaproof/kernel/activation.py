@@ -16,7 +16,7 @@ from .errors import Invalid, Undecided
 from .formula import parse
 from .function import Function
 from .image import DEFINED, image
-from .interval import Interval
+from .interval import Interval, point
 from .numbers import Q
 
 NAMED = ("sigmoid", "tanh", "softsign", "relu", "elu", "softplus", "smoothrelu")
@@ -87,6 +87,7 @@ def squashable(name: str) -> Activation:
         raise Undecided(f"z3 did not decide the activation {name!r} within {limits.ACTIVATION_SECONDS} s") from error
     if floor is None:
         raise refuse("it is not shown to have a finite limit at −∞")
-    if floor == ceiling:
-        raise refuse("it is constant")
+    values = image(t, point(np.sinh(np.linspace(-90, 90, 181))[None])).values[0]
+    if not values.hi.min() < values.lo.max():
+        raise refuse("it is constant, as far as double precision can tell")
     return Activation(name, t, floor, ceiling)

@@ -71,7 +71,7 @@ def test_an_irrational_floor_and_ceiling_are_just_outside(name, limits):
         ("x*sigmoid(x)", "non-decreasing"), ("sin(x)", "non-decreasing"), ("-tanh(x)", "non-decreasing"),
         ("abs(x)", "non-decreasing"), ("relu(x)-2*relu(x-1)+2*relu(x-2)", "non-decreasing"),
         ("relu(x)-2*relu(x-1)", "non-decreasing"), ("tanh(x) - x/2", "non-decreasing"), ("x", "finite limit"),
-        ("max(x,x/100)", "finite limit"), ("-log(1+relu(-x))", "finite limit"), ("3", "it is constant"),
+        ("max(x,x/100)", "finite limit"), ("-log(1+relu(-x))", "finite limit"), ("3", "it is constant"), ("pi+0*x", "it is constant"),
         ("relu(x)-relu(x)", "it is constant"), ("tan(x)", "defined on the whole line"),
         ("atan(1/x)", "defined on the whole line"), ("sqrt(x)", "defined on the whole line"),
         ("table(x,0,0,1,1)", "cannot use table"), ("asin(tanh(x))", "cannot use asin"), ("x;x", "one formula"),
