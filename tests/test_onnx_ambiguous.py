@@ -87,6 +87,9 @@ def test_integer_arithmetic_is_exact(path):
         ("y = ReduceSum(x)", {"shape": ("N",)}, "open first dimension"),
         ("m = ReduceMean(x, a) r = Relu(m) y = Sub(x, r)", {"shape": ("N", 2), "a": [0]}, "open first dimension"),
         ("t = Transpose(x) y = Add(x, t)", {"shape": ("N", 1)}, "open first dimension"),
+        ("y = Slice(x, a, b, c, a)", {"shape": ("N", 1), "a": [-1], "b": [-99], "c": [0]}, "mixes entries"),
+        ("q = Shape<end=1>(x)" + ADDED, {"shape": ("N", 1)}, "floats from the shape"),
+        ("s = Shape<end=1>(x) w = Gather(a, s) y = Add(x, w)", {"shape": ("N", 1), "a": [0.0, 1.0]}, "from the shape"),
         ("y = Relu(x)", {"opset": 99}, "opset 99 is unknown"),
     ],
 )
@@ -172,6 +175,53 @@ def test_narrow_integers_are_integers(path):
     assert at_zero(with_weight(path, ADDED, "INT4", -3)) == pytest.approx([-3])
     with pytest.raises(iuaproof.Invalid, match="cannot be of type int4"):
         read_network(with_weight(path, "y = Div(x, q)", "INT4", 2))
+
+
+@pytest.mark.parametrize("step", ["Identity(t)", "Cast<to=1>(t)", "Dropout(t)", "Div(t, k)", "local.F(t)"])
+def test_a_transposed_matrix_is_multiplied_by_a_column_only(path, step):
+    body, inner = f"t = Transpose(x) u = {step} y = MatMul(u, w)", function("F", "b = Tanh(a)")
+    assert read_network(write(path, body, (2, 2), functions=inner, k=2.0, w=[[1.0], [0.0]])).inputs == 4
+    with pytest.raises(iuaproof.Invalid, match=r"store the vector as \[n, 1\]"):
+        read_network(write(path, body, (2, 2), functions=inner, k=2.0, w=[1.0, 0.0]))
+
+
+@pytest.mark.parametrize("whole", [False, True])
+@pytest.mark.parametrize(
+    ("op", "source", "kept", "dropped"),
+    [
+        ("Mul", "Identity", 1.0, 1.00000005),
+        ("Div", "Identity", 1.001, 1.00000005),
+        ("Add", "Identity", 0.0, 1e-50),
+        ("Sub", "Exp", -2.0, -120.0),
+        ("Mul", "Neg", -0.5, -1.00000005),
+    ],
+)
+def test_a_double_that_only_rounds_to_neutral_is_refused(path, whole, op, source, kept, dropped):
+    def read(value):
+        start = f"k = Constant<value=double {{{value}}}>() c = {source}(k) "
+        inner = function("F", start + f"e = {op}(a, c) b = Tanh(e)")
+        body = "y = local.F(x)" if whole else start + f"y = {op}(x, c)"
+        return read_network(write(path, body, functions=inner, dtype=np.float64))
+
+    assert read(kept).inputs == 1
+    with pytest.raises(iuaproof.Invalid, match=f"onnxruntime drops the {op}"):
+        read(dropped)
+
+
+@pytest.mark.parametrize("activation", ["tanh(1.00000005*x)", "erf(x/sqrt(2))"])
+def test_an_export_whose_dropped_operations_are_harmless_is_read(path, activation):
+    iuaproof.export(iuaproof.certify("x^2", "x=0:1", 0.2, activation=activation), path)
+    assert iuaproof.verify(path, "x^2", "x=0:1", 0.3).verdict == "proved"
+
+
+@pytest.mark.parametrize(("kind", "entry"), [("BOOL", 256), ("INT8", 128), ("UINT8", -1), ("FLOAT16", 0x13C00)])
+def test_a_stored_entry_fits_its_type(path, kind, entry):
+    assert at_zero(with_weight(path, ADDED, kind, 1)) == pytest.approx([1])
+    model = onnx.load(path)
+    model.graph.initializer[-1].int32_data[:] = [entry]
+    onnx.save(model, path)
+    with pytest.raises(iuaproof.Invalid, match=f"stores {entry}, outside the range of {kind}"):
+        read_network(path)
 
 
 def moved(domain, name):

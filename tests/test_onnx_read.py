@@ -81,7 +81,7 @@ FORMS = [
     ("y = ReduceMean<keepdims=0>(x)", (2, 3), {}),
     ("y = Slice(x, a, b, i, s)", (3, 4), {"a": [-1, -3], "b": [-99, -99], "i": [1, 0], "s": [-2, -1]}),
     ("a, b = Split<axis=1, num_outputs=2>(x) y = Concat<axis=1>(b, a)", (2, 5), {}),
-    ("t = Transpose<perm=[2,0,1]>(x) u = Flatten<axis=-1>(t) y = MatMul(u, w)", (2, 3, 4), {"w": normal(3)}),
+    ("t = Transpose<perm=[2,0,1]>(x) u = Flatten<axis=-1>(t) y = MatMul(u, w)", (2, 3, 4), {"w": normal(3, 1)}),
     ("t = Squeeze(x) u = Unsqueeze(t, i) y = Add(u, w)", (1, 3), {"i": [1], "w": normal(2)}),
     ("t = Reshape(x, s) y = Add(t, w)", (2, 3, 2), {"s": [0, -1], "w": normal(6)}),
     (

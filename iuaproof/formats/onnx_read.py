@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -14,17 +14,21 @@ from onnx import AttributeProto, FunctionProto, ModelProto, NodeProto, TensorPro
 
 from ..kernel import limits
 from ..kernel.activation import squashable
-from ..kernel.errors import Invalid
+from ..kernel.errors import Invalid, Undecided
+from ..kernel.formula import parse
 from ..kernel.function import Function
-from ..kernel.interval import Array
+from ..kernel.image import image
+from ..kernel.interval import Array, Interval, point
 from ..kernel.network import Network
+from ..kernel.numbers import Q
 from ..kernel.rule import Axis
 from . import onnx_valid
 from .files import PathLike, read_bytes
 from .network_formula import formula_of
 from .onnx_operators import OPERATORS, Call, activation_formula, apply, constant_value, finite, literal
+from .onnx_rounding import doubtful_argument
 from .onnx_valid import STANDARD, Value
-from .tensors import Assembler, Shape, Sums, element_type, of_values, positions
+from .tensors import Assembler, Shape, Sums, Tensor, element_type, of_values, positions
 from .writing import counted
 
 MAX_CALL_DEPTH = 20
@@ -57,6 +61,7 @@ def _array(tensor: TensorProto) -> Array:
     if tensor.data_location == TensorProto.EXTERNAL or tensor.external_data:
         raise Invalid("its data is in another file, which is never opened; save the model as one file")
     onnx.checker.check_tensor(tensor)  # its entries are stored once
+    onnx_valid.check_entries(tensor)
     return finite(onnx.numpy_helper.to_array(tensor))
 
 
@@ -129,8 +134,9 @@ class _Reader:
         first = 0
         for value, shape in zip(given, shapes, strict=True):
             entries = first + positions(shape)
-            self.scope[value.name] = Value(of_values(entries), value.type.tensor_type.elem_type)
-            self.batched += [entries] if None in onnx_valid.fixed_sizes(value) else []
+            kind, batched = value.type.tensor_type.elem_type, None in onnx_valid.fixed_sizes(value)
+            self.scope[value.name] = Value(of_values(entries), kind, varying=True, batched=batched)
+            self.batched += [entries] if batched else []
             first += entries.size
 
     def network(self) -> Network:
@@ -176,7 +182,20 @@ class _Reader:
         call = Call(self.net, node.op_type, tensors, _attributes(node), len(node.output))
         onnx_valid.check_types(node, onnx_valid.schema_of(node, opset, self.opset), args)
         results = apply(call)
-        return [onnx_valid.result_of(node, args, y) for y in (results if isinstance(results, list) else [results])]
+        values = [onnx_valid.result_of(node, args, y) for y in (results if isinstance(results, list) else [results])]
+        if self.batch == 1:  # a batch of two is read only to see which rows mix
+            onnx_valid.check_origins(node, args, values[0])
+            for name, constant in onnx_valid.constant_doubles(node, args):
+                onnx_valid.check_kept(node, name, self.enclosure(constant))
+        return values
+
+    def enclosure(self, constant: Tensor) -> Interval:
+        """Of a tensor that does not vary with the inputs."""
+        if not isinstance(constant, Sums):
+            return point(constant)
+        units = tuple(self.net.values(constant).ravel().tolist())
+        self.net.spend(sum(2**12 + len(layer) + len(layer.sources) for layer in self.net.layers))
+        return Network(self.net.inputs, tuple(self.net.layers), units).bounds(point(np.zeros((1, self.net.inputs))))
 
     def call(self, function: FunctionProto, args: list[Value | None], outer: Parameters, depth: int) -> list[Value]:
         if depth > MAX_CALL_DEPTH:
@@ -184,32 +203,46 @@ class _Reader:
         scope = {name: value for name, value in zip(function.input, args, strict=True) if value is not None}
         if len(scope) < len(args):
             raise Invalid("one of its inputs is missing")
-        activation = self.activation(function, outer)
+        activation, formulas = self.activation(function, outer) or (None, {})
         if activation and isinstance(x := scope[function.input[0]].tensor, Sums) and x.shape:
             self.whole.append(function.name)
-            self.outline(function, scope, outer)
+            self.outline(function, scope, outer, formulas)
             (y,) = function.output
-            scope[y] = Value(self.net.activate(x, [activation]), scope[y].type, computed=True)
+            scope[y] = scope[y]._replace(tensor=self.net.activate(x, [activation]), computed=True)
         else:
             self.run(function.node, scope, onnx_valid.opset_of(function), outer, depth)
         self.check_shapes(function.value_info, scope)
         return [_find(scope, name) for name in function.output]
 
-    def outline(self, function: FunctionProto, scope: dict[str, Value], outer: Parameters) -> None:
+    def outline(
+        self, function: FunctionProto, scope: dict[str, Value], outer: Parameters, formulas: dict[str, str]
+    ) -> None:
         """Gives an activation's tensors their types and shapes. For each result, its largest operand stands in."""
+        argument = scope[function.input[0]]
+        everywhere = Interval(np.full((1, 1), -np.inf), np.full((1, 1), np.inf))
+        x = everywhere if argument.varying else self.enclosure(argument.tensor)
+        x = Interval(x.lo.reshape(1, -1), x.hi.reshape(1, -1))
         for node in (onnx_valid.resolved(written, outer) for written in function.node):
             args = [_find(scope, name) for name in node.input]
             onnx_valid.check_types(node, onnx_valid.schema_of(node, onnx_valid.opset_of(function), self.opset), args)
+            for name, _ in onnx_valid.constant_doubles(node, args):
+                try:
+                    onnx_valid.check_kept(node, name, image(parse(formulas[name], ("x",)), x).values)
+                except Invalid:
+                    self.net.spend(2**24)  # the analysis is slow
+                    if not _within_rounding(function):
+                        raise
             operands = [value.tensor for value in args] or [constant_value(_attributes(node))]
             largest = max(operands, key=lambda tensor: (isinstance(tensor, Sums), len(tensor.shape)))
             scope[node.output[0]] = onnx_valid.result_of(node, args, largest)
 
-    def activation(self, function: FunctionProto, parameters: Parameters) -> Function | None:
-        """The function as one activation, if it acts entry by entry and is shown to be squashable."""
+    def activation(self, function: FunctionProto, parameters: Parameters) -> tuple[Function, dict[str, str]] | None:
+        """The function as one activation, and each tensor's formula, if it acts entry by entry and is squashable."""
         if len(function.input) != 1 or len(function.output) != 1 or len(function.node) > 4 * limits.ACTIVATION_NODES:
             return None
         _require_stored_exponents(function)
         names, definitions = {function.input[0]: "x"}, list[str]()
+        formulas = dict(names)
         varying, integers = set(function.input), set[str]()
         for node in (onnx_valid.resolved(written, parameters) for written in function.node):
             if node.domain not in STANDARD or len(node.output) != 1:
@@ -227,10 +260,20 @@ class _Reader:
                 integers.update(node.output)
             names[node.output[0]] = f"t{len(definitions)}"
             definitions.append(f"t{len(definitions)} = {text}")
+            formulas[node.output[0]] = "; ".join([*definitions, names[node.output[0]]])
         try:
-            return squashable("; ".join([*definitions, names.get(function.output[0], "?")])).function
+            return squashable("; ".join([*definitions, names.get(function.output[0], "?")])).function, formulas
         except Invalid:
             return None
+
+
+def _within_rounding(function: FunctionProto) -> bool:
+    """Whether it ends as an export does, and dropped operations move its result no more than float32 rounding may."""
+    last = function.node[-1]
+    if last.op_type == "Cast" and last.output == function.output and _attributes(last).get("to") == TensorProto.FLOAT:
+        with suppress(Undecided, TypeError):  # it has a node of a kind that no export has
+            return doubtful_argument(function, -(2.0**100), 2.0**100, Q(1, 2**20)) is None
+    return False
 
 
 def _require_stored_exponents(function: FunctionProto) -> None:
@@ -241,7 +284,7 @@ def _require_stored_exponents(function: FunctionProto) -> None:
 
 
 def _mixes_batch(model: ModelProto) -> bool:
-    """Whether, in a batch of two, some output reads both rows."""
+    """Whether, in a batch of two, some row of an output reads the other row of an input."""
     reader = _Reader(model, batch=2)
     try:
         network = reader.network()
@@ -254,7 +297,9 @@ def _mixes_batch(model: ModelProto) -> bool:
         edges, rows = np.nonzero(reads[layer.sources])
         reads[first + np.searchsorted(layer.starts, edges, "right") - 1, rows] = True
         first += len(layer)
-    return bool(reads[list(network.outputs)].all(axis=1).any())
+    sizes = [math.prod(reader.scope[value.name].tensor.shape) for value in model.graph.output]
+    own_rows = np.concatenate([2 * np.arange(size) // size for size in sizes])
+    return bool(reads[list(network.outputs), 1 - own_rows].any())
 
 
 def _find(scope: dict[str, Value], name: str) -> Value:

@@ -48,7 +48,7 @@ _LIBRARY = {
 }
 # Rounding the exponent scales y = z^p by exp(±2⁻⁵³·ln y), and |ln y| < 2¹⁰ − 2⁵ for a double.
 _ROOT = _DOUBLE._replace(relative=2.0**-43)
-_NEUTRAL = {"Add": 0, "Sub": 0, "Mul": 1, "Div": 1}
+NEUTRAL = {"Add": 0, "Sub": 0, "Mul": 1, "Div": 1}
 
 
 @dataclass(frozen=True)
@@ -211,8 +211,8 @@ def relative_error(function: FunctionProto, z: Interval) -> Array:
             for i, operand in enumerate(node.input):
                 if operand in varying:
                     varying.add(name)
-                elif node.op_type in _NEUTRAL:
-                    args[i] = _or_dropped(args[i], _NEUTRAL[node.op_type])
+                elif node.op_type in NEUTRAL:
+                    args[i] = _or_dropped(args[i], NEUTRAL[node.op_type])
             tensors[name] = _operation(node, args, constants)
     # The last node casts y to float32, and moves it by at most u·|y| ≤ u·(|t| + error), or flushes it.
     y, u = tensors[function.node[-1].input[0]], exact(_FLOAT.relative)

@@ -4,11 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import onnx
 from onnx import AttributeProto, FunctionProto, ModelProto, NodeProto, TensorProto, ValueInfoProto
 
 from ..kernel.errors import Invalid
+from ..kernel.interval import Interval
 from .onnx_operators import LAYOUT
+from .onnx_rounding import NEUTRAL
 from .tensors import Tensor, element_type
 
 FIRST_OPSET = 7  # earlier ones broadcast in another way
@@ -27,6 +30,9 @@ class Value(NamedTuple):
     tensor: Tensor
     type: int  # a TensorProto.DataType
     computed: bool = False  # by float arithmetic, so the runtime's entries may be rounded
+    varying: bool = False  # with the entries of an input
+    batched: bool = False  # it comes from an input with an open dimension, if only through Shape
+    transposed: bool = False  # it comes from a Transpose, which an optimiser can move past many operators
 
 
 def require_distinct(what: str, names: Iterable[str]) -> None:
@@ -128,14 +134,51 @@ def result_of(node: NodeProto, args: Sequence[Value | None], tensor: Tensor) -> 
     """An output of a standard node. Integers are exact, so none may come from a number that was rounded."""
     given, attributes = [value for value in args if value is not None], {a.name: a for a in node.attribute}
     real = element_type(tensor) == "float"
+    batched = any(value.batched for value in given)
     if node.op_type in ("Constant", "Shape"):
         listed = TensorProto.FLOAT if real else TensorProto.INT64
-        return Value(tensor, attributes["value"].t.data_type if "value" in attributes else listed)
+        return Value(tensor, attributes["value"].t.data_type if "value" in attributes else listed, batched=batched)
     computed = any(value.computed for value in given)
     if computed and not real:
         raise Invalid("it casts a computed float to an integer, which can turn on a runtime's rounding")
     kind = attributes["to"].i if node.op_type == "Cast" else given[0].type
-    return Value(tensor, kind, computed or (real and node.op_type not in LAYOUT.split()))
+    varying = any(value.varying for value in given)
+    transposed = node.op_type == "Transpose" or any(value.transposed for value in given)
+    computed = computed or (real and node.op_type not in LAYOUT.split())
+    return Value(tensor, kind, computed, varying, batched, transposed)
+
+
+def check_origins(node: NodeProto, args: Sequence[Value | None], result: Value) -> None:
+    """Refuses operands whose origin changes what a runtime computes."""
+    given = [value for value in args if value is not None]
+    if node.op_type == "MatMul" and given[0].transposed and len(given[1].tensor.shape) == 1:
+        raise Invalid("onnxruntime miscomputes a vector's product after a Transpose; store the vector as [n, 1]")
+    sized = any(value.batched and element_type(value.tensor) != "float" for value in given)
+    if sized and node.op_type != "Reshape" and element_type(result.tensor) == "float":
+        raise Invalid("it makes floats from the shape of a tensor with an open first dimension; give that a size")
+
+
+def constant_doubles(node: NodeProto, args: Sequence[Value | None]) -> list[tuple[str, Tensor]]:
+    """The operands, with their names, that an optimiser may take for neutral."""
+    operands = zip(node.input, args, strict=True) if node.op_type in NEUTRAL else ()
+    return [(name, x.tensor) for name, x in operands if x and x.type == TensorProto.DOUBLE and not x.varying]
+
+
+def check_kept(node: NodeProto, name: str, constant: Interval) -> None:
+    """onnxruntime drops an operation whose constant is neutral once rounded to float32."""
+    n, lo, hi = NEUTRAL[node.op_type], constant.lo, constant.hi
+    if ((lo.astype(np.float32) <= n) & (n <= hi.astype(np.float32))).all() and ((lo != n) | (hi != n)).any():
+        raise Invalid(f"the constant {name!r} is {n} once rounded to float32, so onnxruntime drops the {node.op_type}")
+
+
+def check_entries(tensor: TensorProto) -> None:
+    """Runtimes disagree on a stored number that its type cannot hold. Narrow floats are stored as their bits."""
+    dtype, entries = onnx.helper.tensor_dtype_to_np_dtype(tensor.data_type), np.array(tensor.int32_data, np.int64)
+    lo, hi = (np.iinfo(dtype).min, np.iinfo(dtype).max) if dtype.kind in "iu" else (0, 256**dtype.itemsize - 1)
+    if tensor.data_type == TensorProto.BOOL:
+        entries, hi = np.append(entries, np.frombuffer(tensor.raw_data, np.uint8)), 1
+    if len(outside := entries[(entries < lo) | (entries > hi)]):
+        raise Invalid(f"it stores {outside[0]}, outside the range of {TensorProto.DataType.Name(tensor.data_type)}")
 
 
 def fixed_sizes(declared: ValueInfoProto) -> list[int | None]:
