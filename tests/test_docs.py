@@ -1,5 +1,6 @@
 """Runs the examples of the manual, page by page."""
 
+import json
 import os
 import re
 import shlex
@@ -57,4 +58,10 @@ def test_the_readme_lists_every_page():
 
 
 def test_the_schema_is_current():
-    assert (ROOT / "docs" / "certificate.schema.json").read_text(encoding="utf-8") == schema()
+    def meaning(part):
+        """Versions of msgspec indent descriptions and order alternatives differently."""
+        part |= {"description": part["description"].split()} if "description" in part else {}
+        return part | ({"anyOf": sorted(part["anyOf"], key=repr)} if "anyOf" in part else {})
+
+    published = (ROOT / "docs" / "certificate.schema.json").read_bytes()
+    assert json.loads(published, object_hook=meaning) == json.loads(schema(), object_hook=meaning)

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import onnx
+import onnxruntime
 import pytest
 from export_support import run_onnx
 from support import proved
@@ -115,7 +116,10 @@ def test_the_bound_of_a_piece_holds_in_onnxruntime():
         z = (rng.normal(size=20) * 10 ** rng.uniform(-3, 2, 20)).astype(np.float32).astype(float)
         radius = np.abs(z) * rng.choice([0, 1e-3, 0.5], 20)
         bound = onnx_rounding.relative_error(function_of(parse(formula, ("x",))), Interval(z - radius, z + radius))
-        error = least_error(formula, z)
+        try:
+            error = least_error(formula, z)
+        except onnxruntime.capi.onnxruntime_pybind11_state.NotImplemented:  # older ones have no Cos in double
+            continue
         assert (error <= bound).all(), formula
         tight += (error > bound / 4).any()
     assert tight > 20

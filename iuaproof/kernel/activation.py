@@ -16,7 +16,7 @@ from .errors import Invalid, Undecided
 from .formula import parse
 from .function import Function
 from .image import DEFINED, image
-from .interval import Interval, point
+from .interval import Interval
 from .numbers import Q
 
 NAMED = ("sigmoid", "tanh", "softsign", "relu", "elu", "softplus", "smoothrelu")
@@ -87,7 +87,6 @@ def squashable(name: str) -> Activation:
         raise Undecided(f"z3 did not decide the activation {name!r} within {limits.ACTIVATION_SECONDS} s") from error
     if floor is None:
         raise refuse("it is not shown to have a finite limit at −∞")
-    values = image(t, point(np.sinh(np.linspace(-90, 90, 181))[None])).values[0]
-    if not values.hi.min() < values.lo.max():
+    if ceiling is not None and ceiling - floor < (1 + abs(floor)) / 2**128:  # irrational bounds have some slack
         raise refuse("it is constant, as far as double precision can tell")
     return Activation(name, t, floor, ceiling)
