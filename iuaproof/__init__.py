@@ -6,52 +6,50 @@ import threading
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from .version import VERSION
+
 if TYPE_CHECKING:
-    from .api.audit import AuditResult as AuditResult
-    from .api.audit import SweepResult as SweepResult
     from .api.audit import audit as audit
-    from .api.bounds import BoundsResult as BoundsResult
     from .api.bounds import bounds as bounds
     from .api.certify import certify as certify
-    from .api.check import CheckResult as CheckResult
     from .api.check import check as check
-    from .api.export import ExportResult as ExportResult
+    from .api.check import check_many as check_many
     from .api.export import export as export
-    from .api.lemmas import ErrataResult as ErrataResult
-    from .api.lemmas import LemmasResult as LemmasResult
     from .api.lemmas import lemmas as lemmas
-    from .api.range import RangeResult as RangeResult
     from .api.range import range as range
-    from .api.reduce import ReduceResult as ReduceResult
     from .api.reduce import reduce as reduce
-    from .api.report import ReportResult as ReportResult
     from .api.report import report as report
-    from .api.results import Result as Result
-    from .api.robust import RobustResult as RobustResult
     from .api.robust import robust as robust
-    from .api.verify import VerifyResult as VerifyResult
     from .api.verify import verify as verify
+    from .auditing.library import ErrataResult as ErrataResult
+    from .auditing.library import LemmasResult as LemmasResult
+    from .auditing.results import AuditResult as AuditResult
+    from .auditing.sweep import SweepResult as SweepResult
+    from .claims.approximation.verify import VerifyResult as VerifyResult
+    from .claims.bounds import BoundsResult as BoundsResult
+    from .claims.range.search import RangeResult as RangeResult
+    from .claims.reduction.search import ReduceResult as ReduceResult
+    from .claims.result import CheckResult as CheckResult
+    from .claims.robust.search import RobustResult as RobustResult
+    from .execution.parallel import workers as workers
+    from .exporting.exports import ExportResult as ExportResult
     from .kernel.errors import Invalid as Invalid
-    from .parallel import workers as workers
+    from .present.results import Result as Result
+    from .reporting.reports import ReportResult as ReportResult
 
-__version__ = "0.1.0"
+__version__ = VERSION
 
-# Loaded on first use, so that `iuaproof --help` does not wait for NumPy.
-_HOMES = {"Result": "api.results", "Invalid": "kernel.errors", "certify": "api.certify", "workers": "parallel"}
-_HOMES |= {"SweepResult": "api.audit", "ErrataResult": "api.lemmas"}
-for _name in (
-    "check",
-    "bounds",
-    "lemmas",
-    "audit",
-    "report",
-    "export",
-    "verify",
-    "robust",
-    "reduce",
-    "range",
-):
-    _HOMES |= {_name: f"api.{_name}", f"{_name.title()}Result": f"api.{_name}"}
+# Each name is loaded on first use, so that `iuaproof --help` does not wait for NumPy. The module of a command has both
+# its function and its type of result.
+_COMMANDS = ("check", "bounds", "lemmas", "audit", "report", "export", "verify", "robust", "reduce", "range")
+_HOMES = {name: f"api.{command}" for command in _COMMANDS for name in (command, f"{command.title()}Result")}
+_HOMES |= {
+    "certify": "api.certify",
+    "check_many": "api.check",
+    "SweepResult": "api.audit",
+    "ErrataResult": "api.lemmas",
+}
+_HOMES |= {"Result": "present.results", "Invalid": "kernel.errors", "workers": "execution.parallel"}
 
 # Python may hand a thread a half-loaded module if another is importing it, or leave it so in a forked child.
 _loading = threading.RLock()

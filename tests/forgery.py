@@ -10,6 +10,9 @@ import sys
 from collections import Counter
 from fractions import Fraction
 from functools import cache
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parent / "helpers"))  # for the full run, which is outside pytest
 
 import numpy as np
 from support import ROOT, document_of, propagate, proved, python_function, sampled_range, worst_error

@@ -1,26 +1,22 @@
-"""Imports point one way, and the kernel keeps its rules."""
+"""Imports are those of the table in docs/architecture.md, and the kernel keeps its rules."""
 
 import ast
+import re
+import subprocess
+import sys
+from collections import defaultdict
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
+from typing import get_args
 
-import pytest
 from support import ROOT
+
+from iuaproof.claims.kinds import KINDS
+from iuaproof.cli.commands import program
+from iuaproof.kernel.certificate import AnyClaim
 
 PACKAGE = ROOT / "iuaproof"
 SOURCES = sorted(PACKAGE.rglob("*.py"))
-BELOW_API = {"kernel", "search", "construct", "confirm", "formats"}
-MAY_IMPORT = {
-    "kernel": set(),
-    "search": {"kernel"},
-    "formats": {"kernel"},
-    "parallel": {"kernel"},
-    "confirm": {"kernel", "search"},
-    "construct": {"kernel", "search", "formats"},
-    "auditing": BELOW_API,
-    "reporting": BELOW_API | {"api"},  # for the results that it lays out
-    "api": BELOW_API | {"auditing", "reporting"},
-    "cli": {"api", "kernel"},
-}
 
 
 def nodes(path):
@@ -28,6 +24,7 @@ def nodes(path):
 
 
 def imports(path):
+    """Wherever they stand: in a function, or under TYPE_CHECKING."""
     package = ".".join(path.relative_to(ROOT).parts[:-1])
     for node in nodes(path):
         if isinstance(node, ast.Import):
@@ -37,14 +34,85 @@ def imports(path):
             yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
-@pytest.mark.parametrize("folder", MAY_IMPORT)
-def test_imports_point_one_way(folder):
-    files = [path for path in SOURCES if path.relative_to(PACKAGE).parts[0].removesuffix(".py") == folder]
-    assert files
-    for path in files:
-        ours = [[*name.split("."), ""][1] for name in imports(path) if name.split(".")[0] == "iuaproof"]
-        checked = ours if folder == "kernel" else [name for name in ours if name in MAY_IMPORT]
-        assert set(checked) <= MAY_IMPORT[folder] | {folder}, path
+def file_of(name):
+    """The file that an imported name comes from."""
+    path = ROOT.joinpath(*name.split("."))
+    found = [file for file in (path.with_suffix(".py"), path / "__init__.py") if file in SOURCES]
+    return found[0] if found else file_of(name.rpartition(".")[0])
+
+
+def edges():
+    """Importer and imported, each as the parts of its path within the package."""
+    for path in SOURCES:
+        for name in imports(path):
+            if name.split(".")[0] == "iuaproof":
+                yield path.relative_to(PACKAGE).parts, file_of(name).relative_to(PACKAGE).parts
+
+
+def table():
+    page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| `([\w.]+)/?` \|.*\|(.*)\|$", page.split("## ")[1], re.MULTILINE)
+    return {part: set(re.findall(r"\w+", imported)) for part, imported in rows}
+
+
+def test_the_table_lists_exactly_the_imports():
+    found = {path.relative_to(PACKAGE).parts[0]: set() for path in SOURCES}
+    for (importer, *_), (imported, *_) in edges():
+        if importer != imported:
+            found[importer].add(imported.removesuffix(".py"))
+    assert found == table()
+
+
+def test_imports_point_down_the_table():
+    parts = [part.removesuffix(".py") for part in table()]
+    for position, imported in enumerate(table().values()):
+        assert imported <= set(parts[position + 1 :]), parts[position]
+
+
+def test_the_files_and_folders_within_each_folder_form_no_circle():
+    graph = defaultdict(set)
+    for importer, imported in edges():
+        depth = 1 + next(i for i, (a, b) in enumerate(zip(importer, imported, strict=False)) if a != b)
+        graph[importer[:depth]].add(imported[:depth])
+    TopologicalSorter(graph).prepare()  # its CycleError names the circle
+
+
+def test_rules_and_the_check_are_reached_through_one_door():
+    behind = {"rules", "check.py", "certificate.py"}
+    assert {importer[0] for importer, imported in edges() if imported[0] == "kernel" and imported[1] in behind} == {
+        "kernel",
+        "rules.py",
+    }
+
+
+def test_only_the_package_imports_by_name():
+    importing = [path for path in SOURCES if any(re.search("import_module|pkgutil", name) for name in imports(path))]
+    assert importing == [PACKAGE / "__init__.py"]
+
+
+def test_every_claim_has_its_kind():
+    assert set(KINDS) == set(get_args(AnyClaim))
+
+
+def test_no_test_module_imports_another():
+    for path in (ROOT / "tests").rglob("*.py"):
+        assert not [name for name in imports(path) if name.startswith("test_")], path
+
+
+def test_a_message_names_no_option_as_only_the_command_line_has_it():
+    """The library writes `max_neurons`, and the command line respells that."""
+    params = [param for command in program.commands.values() for param in command.params]
+    typed = "|".join(option for param in params for option in param.opts if option[0] == "-")
+    for path in SOURCES:
+        if path.relative_to(PACKAGE).parts[0] not in ("cli", "kernel"):
+            raised = [ast.unparse(node) for node in nodes(path) if isinstance(node, ast.Raise)]
+            assert not [text for text in raised if re.search(rf"(?<![\w-])({typed})\b", text)], path
+
+
+def test_certify_and_check_load_no_library_that_they_do_not_use():
+    script = "import sys, iuaproof; iuaproof.certify, iuaproof.check; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "numpy" in loaded and not {"matplotlib", "onnx", "scipy"} & set(loaded)
 
 
 def test_no_text_reaches_an_evaluator():

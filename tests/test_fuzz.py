@@ -15,12 +15,12 @@ import onnx_models
 import pytest
 from google.protobuf.message import Message
 
-from iuaproof.api.check import load
-from iuaproof.api.problem import read_activation, read_delta, read_domain, read_source
+from iuaproof.claims.certificates import load
+from iuaproof.claims.problem import read_activation, read_delta, read_domain, read_source
 from iuaproof.formats.dimacs import read_dimacs
-from iuaproof.formats.onnx_read import read_network
-from iuaproof.formats.points import read_points
-from iuaproof.kernel.activation import activation_function, squashable
+from iuaproof.formats.onnx.read import read_network
+from iuaproof.formats.tables.points import read_points
+from iuaproof.kernel.activation import activation_function
 from iuaproof.kernel.errors import Failure
 from iuaproof.kernel.formula import parse
 
@@ -124,8 +124,8 @@ def function_file(path, domain=None):
 
 
 def activation(path):
-    name = read_activation(as_text(path))
-    return squashable(name) if "IUAPROOF_FUZZ" in os.environ else activation_function(name)  # sympy is slow
+    name = as_text(path)
+    return read_activation(name) if "IUAPROOF_FUZZ" in os.environ else activation_function(name.lower())  # z3 is slow
 
 
 FORMULAS = [

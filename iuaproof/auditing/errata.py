@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 
 from ..confirm.decide import violation
+from ..construct.paper import Paper
+from ..construct.parameters import Setting
 from ..kernel import gadgets
 from ..kernel.activation import NAMED, squashable
-from ..kernel.check import build
 from ..kernel.formula import parse
 from ..kernel.image import DEFINED, image
 from ..kernel.interval import Array, Interval
@@ -24,7 +25,6 @@ from ..kernel.numbers import HALF, ONE, ZERO, Q, nearest, show
 from ..kernel.rule import Axis, Goal
 from ..kernel.squash import Squash, exactly
 from ..kernel.terms import every, variables
-from .designs import design
 
 Finding = tuple[bool, str]  # whether the fault showed, and what was computed
 
@@ -243,10 +243,10 @@ def _zonotope() -> Finding:
 
 def _box_count() -> Finding:
     goal = Goal("x", (Axis("x", ZERO, ONE),), Q(3, 10))
-    paper = design("paper", goal, "softsign")
+    paper = Paper(goal, Setting(squashable("softsign"), False))
     choice = paper.complete({"ε": Q(1, 200), "τ": Q(1, 10), "θ": Q(1, 11), "μ": Q(2200)})
     whole = paper.step(choice, 50_000)
-    network = whole and build(paper.certificate(choice, whole))[0]
+    network = whole and paper.network(choice, whole)
     witness = network and violation(goal.graph, goal, network, 0, ((ZERO, ZERO),))
     value = f"{witness.network[1]:.4g}" if witness else "within δ of 0"
     return bool(witness), (

@@ -4,16 +4,15 @@ Nothing here knows a formula. It reads margins from the lemma library's inequali
 neighbouring decimals of seven digits, and then takes the secant's root, which is exact where the margin is linear.
 """
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from ..formats.decimals import Way, to_digits
 from ..kernel.errors import Undecided
 from ..kernel.lemma import Condition
 from ..kernel.numbers import ZERO, Q
-from .conditions import suffices
 
-DIGITS = 7
+_DIGITS = 7
 _STRIDES = tuple(Q(2) ** n for n in (1, 2, 4, 8, 16, 32, 64))
 
 
@@ -30,7 +29,9 @@ class End:
 
 
 @dataclass(frozen=True)
-class Span:
+class Admissible:
+    """The values of one parameter at which the conditions hold."""
+
     lo: End
     hi: End
 
@@ -39,33 +40,19 @@ class Span:
         lo, hi = self.lo.inside, self.hi.inside
         if lo <= value <= hi:
             return value
-        short = rounded(lo if value < lo else hi, value < lo, 6)
+        short = to_digits(lo, 6, "up") if value < lo else to_digits(hi, 6, "down")
         return short if lo <= short <= hi else min(max(value, lo), hi)
-
-
-def quantum(q: Q, digits: int = DIGITS) -> Q:
-    """The unit of the last of so many significant digits of a positive q."""
-    exponent = math.floor(math.log10(int(q.p)) - math.log10(int(q.q)))
-    exponent += (q >= Q(10) ** (exponent + 1)) - (q < Q(10) ** exponent)
-    return Q(10) ** (exponent + 1 - digits)
-
-
-def rounded(q: Q, up: bool, digits: int = DIGITS) -> Q:
-    if not q:
-        return q
-    unit = quantum(abs(q), digits)
-    return ((q / unit).ceil() if up else (q / unit).floor()) * unit
 
 
 def _between(guess: Q, a: Q, b: Q) -> Q | None:
     """A short decimal next to the guess and strictly between a and b."""
-    near = (rounded(guess, False), rounded(guess, True), rounded(guess * (1 + Q(1, 10**9)), True))
-    below = rounded(guess * (1 - Q(1, 10**9)), False)
-    return next((x for x in (*near, below) if min(a, b) < x < max(a, b)), None)
+    hair = guess / 10**9  # in case the guess is itself a short decimal
+    tries: list[tuple[Q, Way]] = [(guess, "down"), (guess, "up"), (guess + hair, "up"), (guess - hair, "down")]
+    return next((x for q, way in tries if min(a, b) < (x := to_digits(q, _DIGITS, way)) < max(a, b)), None)
 
 
 @dataclass(frozen=True)
-class Line:
+class Varied:
     """A parameter that varies while the others stay."""
 
     name: str
@@ -74,7 +61,7 @@ class Line:
     notch: Callable[[Q], Q | None] = lambda _: None
 
     def _failing(self, conditions: Sequence[Condition], at: Q) -> Condition | None:
-        return next((c for c in conditions if not suffices(c, self.margin(c, at))), None)
+        return next((c for c in conditions if not c.allows(self.margin(c, at))), None)
 
     def _crossing(self, condition: Condition, good: Q, bad: Q) -> End:
         spare, lack = self.margin(condition, good), self.margin(condition, bad)
@@ -87,14 +74,14 @@ class Line:
             if at is None:
                 break
             room = self.margin(condition, at)
-            if suffices(condition, room):
+            if condition.allows(room):
                 good, spare = at, room
             else:
                 bad, lack = at, room
         if root == bad and lack == 0:
             return End(root, good, condition)
         if self.margin(condition, root) == 0:
-            return End(root, root if suffices(condition, ZERO) else good, condition)
+            return End(root, root if condition.allows(ZERO) else good, condition)
         return End(good, good, condition, exact=False)
 
     def _end_before(self, conditions: Sequence[Condition], start: Q, good: Q, bad: Q, failing: Condition) -> End:
@@ -113,7 +100,7 @@ class Line:
         good, base = start, start or Q(1, 2**40)
         try:
             for stride in _STRIDES if up or start else ():
-                at = rounded(base * stride if up else base / stride, up)
+                at = to_digits(base * stride, _DIGITS, "up") if up else to_digits(base / stride, _DIGITS, "down")
                 if failing := self._failing(conditions, at):
                     return self._end_before(conditions, start, good, at, failing)
                 good = at
@@ -122,7 +109,7 @@ class Line:
         if up:
             return End(None, good, None)
         sign = next((c for c in conditions if c.inequality.variables == {self.name}), None)
-        if sign is not None and not suffices(sign, ZERO):
+        if sign is not None and not sign.allows(ZERO):
             return End(ZERO, good, sign)
         try:
             failing = self._failing(conditions, ZERO)
@@ -130,19 +117,19 @@ class Line:
             return End(ZERO, good, None)
         return self._end_before(conditions, start, good, ZERO, failing) if failing else End(ZERO, ZERO, sign)
 
-    def span(self, conditions: Sequence[Condition], value: Q) -> Span | None:
+    def admissible(self, conditions: Sequence[Condition], value: Q) -> Admissible | None:
         """The interval around the value or, if a condition fails there, the nearest one. None if none is found."""
         conditions = sorted(conditions, key=lambda c: len(c.inequality.variables))  # the cheap ones first
         start = value if value > 0 or (value == 0 and self.name == "θ") else Q(1, 2**40)
-        held = [c for c in conditions if suffices(c, self.margin(c, start))]
+        held = [c for c in conditions if c.allows(self.margin(c, start))]
         if len(held) == len(conditions):
-            return Span(self._end(held, start, False), self._end(held, start, True))
+            return Admissible(self._end(held, start, False), self._end(held, start, True))
         for up in (False, True):
             far = self._end(held, start, up)
             try:
                 if self._failing(conditions, far.inside) is None and (failing := self._failing(conditions, start)):
                     near = self._end_before(conditions, far.inside, far.inside, start, failing)
-                    return Span(near, far) if up else Span(far, near)
+                    return Admissible(near, far) if up else Admissible(far, near)
             except Undecided:
                 continue
         return None

@@ -1,26 +1,34 @@
 """Whether the proof holds, and the network's size, at each point of a grid of parameters."""
 
-from dataclasses import dataclass
+import csv
+import io
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
 from functools import partial
+from typing import Any, cast
 
-from msgspec.structs import replace
-
+from ..construct.design import Choice, Design, Size
+from ..construct.grid import GridDesign
+from ..construct.parameters import Setting
+from ..formats.decimals import numeral, to_digits
 from ..kernel import tasks
+from ..kernel.activation import squashable
 from ..kernel.errors import Invalid, Undecided
 from ..kernel.lemma import conditions_of
-from ..kernel.numbers import Q
-from ..kernel.rule import Goal
-from .conditions import margin, standings
-from .designs import GridDesign, Size, design
-from .examine import settle
-from .intervals import Line
-from .verdicts import from_parameters
-
-Settings = dict[str, Q | str]  # parameters by their Greek names, and `activation`
+from ..kernel.numbers import Q, show
+from ..present.document import Table
+from ..present.results import Rows
+from ..present.terminal import table_text
+from .conditions import broken
+from .intervals import Varied
+from .parameters import OPTIONS, Settings
+from .results import AuditResult, design_rows, finite, neurons_text
+from .verdicts import from_parameters, inconclusive, settle
 
 
 @dataclass(frozen=True)
-class Point:
+class SweepPoint:
     settings: Settings  # the swept ones
     activation: str
     proved: bool
@@ -30,30 +38,101 @@ class Point:
     least_delta: Q | None = None
     size: Size | None = None
 
+    def record(self) -> dict[str, Any]:
+        values = {**(self.choice or {}), **self.settings}
+        size = asdict(self.size) if self.size else {}
+        return {
+            "activation": self.activation,
+            **{OPTIONS[name]: finite(q) if isinstance(q := values.get(name), Q) else None for name in "δτεθμ"},
+            "verdict": "proved" if self.proved else "undecided",
+            "failing": list(self.failing),
+            "least_delta": finite(to_digits(self.least_delta, 15, "up")) if self.least_delta else None,
+            **{key: size.get(key) for key in ("neurons", "depth", "weight", "basis")},
+            "note": self.note,
+        }
 
-def _point(construction: str, goal: Goal, fixed: Settings, most: int, swept: Settings) -> Point:
-    settings = fixed | swept
-    given = {name: value for name, value in settings.items() if isinstance(value, Q)}
-    chosen = design(construction, replace(goal, delta=given.get("δ", goal.delta)), str(settings["activation"]))
+    def row(self) -> tuple[str, ...]:
+        return (
+            *(value if isinstance(value, str) else show(value) for value in self.settings.values()),
+            "proved" if self.proved else self.note or f"fails: {'; '.join(self.failing)}",
+            show(to_digits(self.least_delta, 4, "up")) if self.least_delta else "",
+            *((neurons_text(self.size), f"{self.size.weight:.3g}") if self.size else ("", "")),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class SweepResult(AuditResult):
+    """`proved` only if the proof holds at every point. No network is searched, so no point is `refuted`."""
+
+    points: tuple[SweepPoint, ...] = ()
+
+    def records(self) -> list[dict[str, Any]]:
+        """One flat record for each point."""
+        return [point.record() for point in self.points]
+
+    def csv(self) -> str:
+        records, text = self.records(), io.StringIO()
+        writer = csv.DictWriter(text, list(records[0]), lineterminator="\n")
+        writer.writeheader()
+        for record in records:
+            # A spreadsheet would run a formula that begins with a sign; the space keeps it text, and the same formula.
+            guarded = " " * (record["activation"][0] in "=+-@") + record["activation"]
+            writer.writerow(record | {"activation": guarded, "failing": "; ".join(record["failing"])})
+        return text.getvalue()
+
+    def fields(self) -> dict[str, Any]:
+        return {"points": self.records()}
+
+    def rows(self) -> Rows:
+        return self.about
+
+    def tables(self) -> list[Table]:
+        header = (*self.points[0].settings, "proof", "least δ", "neurons", "weight")
+        return [Table(header, [point.row() for point in self.points], "Sweep")]
+
+    def __str__(self) -> str:
+        return "\n\n".join([self.text(self.about), *map(table_text, self.tables())])
+
+
+def _point(designs: Mapping[tuple[Q, str], Design], fixed: Settings, most: int, swept: Settings) -> SweepPoint:
+    given = {name: value for name, value in (fixed | swept).items() if isinstance(value, Q)}
+    activation = str((fixed | swept)["activation"])
+    design = designs[given["δ"], activation]
+    conditions = conditions_of([design.theorem])
     try:
-        choice = chosen.complete(given)
-        values = chosen.values(choice)
-        failing = tuple(s.condition.name for s in standings(chosen.lemmas(), values) if not s.holds)
-        line = Line("δ", lambda condition, at: margin(condition, values | {"δ": at}))
-        span = line.span(conditions_of(chosen.lemmas()), choice["δ"])
-        proved, note = False, ""
-        if not failing:
-            outcome = (
-                from_parameters(chosen, choice) if isinstance(chosen, GridDesign) else settle(chosen, choice, most)[0]
-            )
-            proved, note = outcome.verdict == "proved", "" if outcome.verdict == "proved" else outcome.note
-        size = chosen.size(choice, min(most, 500))
-        return Point(swept, chosen.activation, proved, failing, note, choice, span.lo.inside if span else None, size)
+        choice = design.complete(given)
+        values = design.values(choice)
+        failing = tuple(condition.name for condition in broken(conditions, values))
+        deltas = Varied("δ", lambda c, delta: c.margin(values | {"δ": delta})).admissible(conditions, choice["δ"])
+        if failing:
+            outcome = inconclusive("")
+        elif isinstance(design, GridDesign):
+            outcome = from_parameters(design, choice)
+        else:
+            outcome = settle(design, choice, most)[0]
+        size = design.size(choice, min(most, 500))
     except (Undecided, Invalid) as error:
-        return Point(swept, chosen.activation, False, note=str(error))
+        return SweepPoint(swept, activation, False, note=str(error))
+    least_delta = deltas.lo.inside if deltas else None
+    return SweepPoint(swept, activation, bool(outcome), failing, outcome.reason, choice, least_delta, size)
 
 
-def sweep(construction: str, goal: Goal, fixed: Settings, points: list[Settings], most: int) -> list[Point]:
-    """A parameter that is neither fixed nor swept is derived anew at each point."""
-    design(construction, goal, str((fixed | points[0])["activation"]))  # refuses several outputs once, not per point
-    return tasks.run(partial(_point, construction, goal, fixed, most), points, "sweeping")
+def audit_sweep(design: Design, given: Choice, axes: Mapping[str, Sequence[Q | str]], most: int) -> SweepResult:
+    """A parameter that is neither given nor swept is derived anew at each point."""
+    goal, activation = design.goal, design.setting.activation.name
+    designs = {
+        (delta, str(name)): design.varied(delta, Setting(squashable(str(name)), False))
+        for delta in cast(Sequence[Q], axes.get("δ", [goal.delta]))
+        for name in axes.get("activation", [activation])
+    }
+    fixed: Settings = {"δ": goal.delta, "activation": activation, **given}
+    settings = [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
+    points = tuple(tasks.run(partial(_point, designs, fixed, most), settings, "sweeping"))
+    about = [row for row in design_rows(design) if row[0] not in axes] + [
+        (name, numeral(q)) for name, q in given.items()
+    ]
+    held = sum(point.proved for point in points)
+    if held == len(points):
+        return SweepResult(verdict="proved", about=about, points=points)
+    reason = f"the proof holds at {held:,} of {len(points):,} points; audit one of the others alone to search it"
+    return SweepResult(verdict="undecided", reason=reason, about=about, points=points)

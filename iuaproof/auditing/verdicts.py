@@ -1,76 +1,81 @@
 """From a proof that holds or fails to a verdict on the network. Only the kernel says proved or refuted."""
 
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Literal
 
+from ..confirm.confirmation import Disagreement
 from ..confirm.decide import decide, violation
+from ..construct.design import Choice, Design
+from ..construct.grid import GridDesign
 from ..kernel.boxes import Witness
 from ..kernel.errors import Failure
-from ..kernel.evidence import Tiling, as_interval
-from ..kernel.lemma import closure, conditions_of, discharge
+from ..kernel.evidence import as_interval
 from ..kernel.network import Network
 from ..kernel.numbers import Box
 from ..kernel.rule import Goal
+from ..rules import Checked, check, check_unlisted
 from ..search.defined import single_outputs
-from .designs import Choice, GridDesign
+from .results import AuditResult
+
+CHECKED = AuditResult(
+    verdict="proved", basis="check", note="the kernel checked the whole certificate and built its network"
+)
 
 
-@dataclass(frozen=True)
-class Outcome:
-    verdict: Literal["proved", "refuted", "rejected", "undecided"]
-    basis: Literal["check", "parameters", "cover", "witness", "none"]
-    note: str
-    witness: Witness | None = None
+def inconclusive(reason: str) -> AuditResult:
+    return AuditResult(verdict="undecided", reason=reason)
 
 
-CHECKED = Outcome("proved", "check", "the kernel checked the whole certificate and built its network")
+def _if_proved(checked: Checked, proved: AuditResult) -> AuditResult:
+    if checked.verdict == "proved":
+        return proved
+    return inconclusive(f"the conditions hold, but the check did not pass: {checked.reason}")
 
 
-@lru_cache(maxsize=128)
-def _prove_evidence(tiling: Tiling, goal: Goal) -> None:
-    tiling.prove(goal.graph)
-
-
-def from_parameters(design: GridDesign, choice: Choice) -> Outcome:
-    """The kernel's check, less the list of boxes: the network is the one that lists those which the rule asks for."""
-    _prove_evidence(design.layout(choice)[2], design.goal)
-    values = design.kernel_values(choice)
-    for lemma in closure(design.lemmas()):
-        discharge(lemma)
-    for condition in conditions_of(design.lemmas()):
-        condition.check(values)
+def from_parameters(design: GridDesign, choice: Choice) -> AuditResult:
+    """The kernel's check, less the list of boxes."""
+    tiling, slices = design.lattice(choice).tiling, design.slices(choice)[1]
+    checked = check_unlisted(design.claim(choice), design.unlisted(choice), tiling, slices, design.largest(choice))
     note = "the kernel proved the evidence, the lemmas and the conditions; the network was not built"
-    return Outcome("proved", "parameters", note)
+    return _if_proved(checked, AuditResult(verdict="proved", basis="parameters", note=note))
 
 
-def _refuted(witness: Witness) -> Outcome:
+def settle(design: Design, choice: Choice, most: int) -> tuple[AuditResult, Network | None]:
+    """For parameters whose conditions hold. The network is built if it has at most `most` neurons."""
+    if step := design.step(choice, most):
+        checked = check(design.certificate(choice, step))
+        return _if_proved(checked, CHECKED), checked.network
+    if isinstance(design, GridDesign):
+        return from_parameters(design, choice), None
+    return inconclusive(f"the conditions hold, but the network has over {most:,} neurons"), None
+
+
+def _refuted(witness: Witness) -> AuditResult:
     (least, greatest), (lo, hi) = witness.function, witness.network
     if witness.inclusion == "outer":
         how = f"miss f's range by {max(least - lo, hi - greatest):.6g}, which is more than δ"
     else:
         short = max(lo - least, greatest - hi)
         how = f"fall short of f's range by {short:.6g}, which is more than δ: the inner inclusion fails"
-    return Outcome("refuted", "witness", f"on the box below the network's bounds {how}", witness)
+    reason = f"on the box below the network's bounds {how}"
+    return AuditResult(verdict="refuted", reason=reason, basis="witness", witness=witness)
 
 
-def searched(goal: Goal, network: Network) -> Outcome:
+def _searched(goal: Goal, network: Network) -> AuditResult:
     """For a network whose proof fails."""
     decision = decide(goal, network)
     if decision.witness:
         return _refuted(decision.witness)
     if decision.covered:
-        note = "the kernel checked a cover of every box, in real arithmetic; `check` rejects this proof"
-        return Outcome("proved", "cover", note)
-    note = (
+        note = "the kernel checked a cover of every box, in real arithmetic; a check rejects this proof"
+        reason = "this proof fails, but the claim holds by search"
+        return AuditResult(verdict="proved", reason=reason, basis="cover", note=note)
+    return inconclusive(
         f"this proof fails, but no violation was found. The search did not cover every box; its worst error in "
         f"{decision.boxes:,} boxes was {decision.worst:.3g}·δ"
     )
-    return Outcome("undecided", "none", note)
 
 
-def replayed(goal: Goal, network: Network, box: Box) -> Outcome:
+def _replayed(goal: Goal, network: Network, box: Box) -> AuditResult:
     """For one box, with no search."""
     for output, function in enumerate(single_outputs(goal.graph)):
         if witness := violation(function, goal, network, output, box):
@@ -81,4 +86,14 @@ def replayed(goal: Goal, network: Network, box: Box) -> Outcome:
         note += "; the network's bounds there are " + ", ".join(
             f"[{lo:.9g}, {hi:.9g}]" for lo, hi in zip(bounds.lo[:, 0], bounds.hi[:, 0], strict=True)
         )
-    return Outcome("undecided", "none", note)
+    return inconclusive(note)
+
+
+def on_network(goal: Goal, network: Network, holds: bool, box: Box | None) -> AuditResult:
+    """`holds` says whether the kernel has checked its proof. A given box is tested in place of a search."""
+    if box is None:
+        return CHECKED if holds else _searched(goal, network)
+    outcome = _replayed(goal, network, box)
+    if holds and outcome.witness:
+        raise Disagreement(f"a proved network violates its claim on {box}")
+    return CHECKED if holds else outcome

@@ -2,65 +2,27 @@
 
 import gc
 import io
+import json
 import os
 import sys
 import traceback
 import warnings
-from importlib import import_module
 
 import click
 
-from .. import __version__
-from .output import complain, plain, say
-
-COMMANDS = (
-    "certify",
-    "check",
-    "bounds",
-    "lemmas",
-    "audit",
-    "report",
-    "export",
-    "verify",
-    "robust",
-    "reduce",
-    "range",
-)
-
-
-class _Commands(click.Group):
-    """Each command is `command` in the module of its name."""
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f".{cmd_name}", __name__).command if cmd_name in COMMANDS else None
-
-
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, prog_name="iuaproof")
-def iuaproof() -> None:
-    """Build and check neural networks whose interval bounds are within δ of a function's range on every box.
-
-    \b
-    Example:
-      iuaproof certify "sin(2*x)+1" --domain x=0:5 --delta 0.1 -o sine.json
-      iuaproof check sine.json
-
-    Exit codes: 0 proved, 1 refuted or rejected, 2 invalid input, 3 undecided, 70 a bug in iuaproof.
-    """
+from .commands import program
+from .output import plain, say
 
 
 def run(args: list[str], may_exit: bool = False) -> int:
     """Run a command line and return its exit code. With `may_exit`, the time limit may end the whole process."""
     try:
-        return int(iuaproof.main(args, "iuaproof", standalone_mode=False, obj=may_exit) or 0)
+        return int(program.main(args, "iuaproof", standalone_mode=False, obj=may_exit) or 0)
     except click.ClickException as error:
         error.show(message := io.StringIO())
         say(plain(message.getvalue().rstrip()), err=True)
         if "--json" in args:
-            complain(error.format_message(), as_json=True, aloud=False)
+            say(json.dumps({"verdict": "invalid", "reason": error.format_message()}))
         return 2
     except (click.Abort, KeyboardInterrupt):
         say("interrupted", err=True)

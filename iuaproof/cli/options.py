@@ -10,21 +10,26 @@ import click
 F = TypeVar("F", bound=Callable[..., Any])
 
 
+# An option that says how to run or to print is kept for `setting`, and is not passed to the command.
+_SETTING: dict[str, Any] = {
+    "expose_value": False,
+    "callback": lambda ctx, option, value: ctx.meta.update({option.name: value}),
+}
+
+
+def setting(name: str) -> Any:
+    return click.get_current_context().meta.get(name)
+
+
 class Command(click.Command):
-    """Every command: it takes --time-limit, and refuses a second value for an option that takes one."""
+    """Every command: it takes --json and --time-limit, and refuses a second value for an option that takes one."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.params.append(
-            click.Option(
-                ["--time-limit"],
-                type=float,
-                metavar="SECONDS",
-                expose_value=False,
-                callback=lambda ctx, _, seconds: ctx.meta.update(time_limit=seconds),  # for `output.respond`
-                help="Past this, the verdict is undecided and nothing is written.",
-            )
-        )
+        as_json = "Print one JSON object per result."
+        time_limit = "Past this, the verdict is undecided and nothing is written."
+        self.params.append(click.Option(["--json", "as_json"], is_flag=True, help=as_json, **_SETTING))
+        self.params.append(click.Option(["--time-limit"], type=float, metavar="SECONDS", help=time_limit, **_SETTING))
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         _, _, given = self.make_parser(ctx).parse_args(list(args))
@@ -81,7 +86,7 @@ def choice(*names: str) -> click.Choice[str]:
 FILE = click.Path(readable=False)  # for shell completion; the API reports what is wrong with a path
 
 certificate = click.argument("certificate", metavar="CERT", type=FILE)
-as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object per result.")
+
 domain = click.option(
     "--domain",
     multiple=True,
@@ -94,7 +99,6 @@ delta = click.option(
 activation = click.option(
     "--activation",
     default="sigmoid",
-    show_default=True,
     metavar="A",
     help="sigmoid, tanh, softsign, relu, elu, softplus, smoothrelu[:a], or a formula in x.",
 )
@@ -110,37 +114,15 @@ precision = click.option(
     "--precision",
     type=choice("auto", "float32", "exact"),
     default="auto",
-    show_default=True,
     help="With float32 the claim survives export and float32 evaluation; auto falls back to exact weights.",
 )
-max_neurons = click.option(
-    "--max-neurons", type=int, default=1_000_000, show_default=True, help="Refuse a larger network."
-)
-confirm = click.option(
-    "--confirm/--no-confirm", default=True, help="Also test the network against f in mpmath (the default)."
-)
+max_neurons = click.option("--max-neurons", type=int, default=1_000_000, help="Refuse a larger network.")
+confirm = click.option("--confirm/--no-confirm", default=True, help="Also test the network against f in mpmath.")
 
 
-def _remember(ctx: click.Context, option: click.Parameter, value: Any) -> None:
-    ctx.meta.setdefault("workers", {})[option.name] = value
-
-
-# `output.respond` applies these.
 workers: Callable[[Any], Any] = together(
     click.option(
-        "--jobs",
-        type=click.IntRange(1),
-        default=1,
-        metavar="N",
-        expose_value=False,
-        callback=_remember,
-        help="Spread the work over N local processes.",
+        "--jobs", type=click.IntRange(1), metavar="N", help="Spread the work over N local processes.", **_SETTING
     ),
-    click.option(
-        "--scheduler",
-        metavar="ADDRESS",
-        expose_value=False,
-        callback=_remember,
-        help="Run it on the Dask cluster at this address.",
-    ),
+    click.option("--scheduler", metavar="ADDRESS", help="Run it on the Dask cluster at this address.", **_SETTING),
 )

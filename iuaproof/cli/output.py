@@ -3,21 +3,26 @@
 import json
 import math
 import os
+import re
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
-import iuaproof
-
-from .. import calls
+from ..execution import calls
 from ..kernel import tasks
 from ..kernel.errors import Invalid, LostWork
+from .options import setting
 
+if TYPE_CHECKING:
+    from ..present.results import Result
+
+_EXIT_CODES = {"proved": 0, "refuted": 1, "rejected": 1, "invalid": 2, "undecided": 3}
 _OVERTIME = 1.5  # seconds past the time limit at which the process ends, whatever it is doing
 
 
@@ -37,25 +42,51 @@ def say(text: str, err: bool = False) -> None:
             raise click.ClickException(f"cannot write to standard output: {error.strerror}") from error
 
 
-def complain(reason: str, as_json: bool, aloud: bool = True, **fields: Any) -> int:
-    if aloud:
-        say(plain(f"invalid: {reason}"), err=True)
-    if as_json:
+def _as_options(message: str) -> str:
+    """The library names an option as Python does: `max_neurons`, or `form='gather'`. Here they are spelled as typed."""
+    program = cast(click.Group, click.get_current_context().find_root().command)
+    params = (param for command in program.commands.values() for param in command.params)
+    typed = {param.name: param.opts[0] for param in params if isinstance(param, click.Option)}
+
+    def spelled(found: re.Match[str]) -> str:
+        keyword, value = found.groups("")
+        return f"{typed[keyword]} {value}".rstrip() if keyword in typed else found[0]
+
+    return re.sub(r"`(\w+)(?:='([^'`]*)')?`", spelled, message)
+
+
+def _complain(reason: str, **fields: Any) -> int:
+    reason = _as_options(reason)
+    say(plain(f"invalid: {reason}"), err=True)
+    if setting("as_json"):
         say(json.dumps({"verdict": "invalid", "reason": reason} | fields))
-    return 2
+    return _EXIT_CODES["invalid"]
 
 
-def show(result: "iuaproof.Result", as_json: bool) -> int:
+def show(result: "Result") -> int:
     """Print a result and return its exit code."""
-    from ..api.results import EXIT_CODES
+    result = replace(result, reason=_as_options(result.reason))
+    if setting("as_json"):  # JSON has no infinity, so a number beyond the doubles is null
+        say(json.dumps(json.loads(json.dumps(result.json()), parse_constant=lambda _: None)))
+    else:
+        say(plain(str(result)))
+    return _EXIT_CODES[result.verdict]
 
-    # JSON has no infinity, so a number beyond the doubles is null.
-    say(
-        json.dumps(json.loads(json.dumps(result.json()), parse_constant=lambda _: None))
-        if as_json
-        else plain(str(result))
-    )
-    return EXIT_CODES[result.verdict]
+
+def show_each(results: "Iterator[Result]") -> int:
+    """Print results as they come. The exit code is the least that is not 0, if there is one."""
+    codes: list[int] = []
+    while True:
+        with _working():  # its progress bar is gone again before a result is printed
+            result = next(results, None)
+        if result is None:
+            return min(filter(None, codes), default=0)
+        if result.verdict == "invalid":
+            codes.append(_complain(result.reason, **result.fields()))
+            continue
+        if not setting("as_json") and set(codes) - {_EXIT_CODES["invalid"]}:
+            say("")
+        codes.append(show(result))
 
 
 @contextmanager
@@ -102,22 +133,24 @@ def _last_resort(as_json: bool) -> Iterator[None]:
 
 
 @contextmanager
-def working(as_json: bool) -> Iterator[None]:
+def _working() -> Iterator[None]:
     """Around work, and not around printing, which may wait for a reader."""
-    with _last_resort(as_json), _progress_bar():
+    with _last_resort(setting("as_json")), _progress_bar():
         yield
 
 
-def respond(work: Callable[[], Any], as_json: bool, print_: Callable[[Any, bool], int] = show) -> int:
+def respond(work: Callable[[], Any], print_: Callable[[Any], int] = show) -> int:
     """Run an API call with progress, print what comes of it, and return the exit code."""
-    settings = click.get_current_context().meta
+    from ..execution.parallel import workers
+    from ..present.results import Result
+
     try:
-        with calls.limited(settings.get("time_limit")), ExitStack() as stack:
-            with working(as_json):
-                stack.enter_context(iuaproof.workers(**settings.get("workers", {})))
+        with calls.limited(setting("time_limit")), ExitStack() as stack:
+            with _working():
+                stack.enter_context(workers(setting("jobs") or 1, setting("scheduler")))
                 result = work()
-            return print_(result, as_json)
+            return print_(result)
     except Invalid as error:
-        return complain(str(error), as_json)
+        return _complain(str(error))
     except LostWork as error:
-        return show(iuaproof.Result(verdict="undecided", reason=str(error)), as_json)
+        return show(Result(verdict="undecided", reason=str(error)))

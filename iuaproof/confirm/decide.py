@@ -7,20 +7,20 @@ from functools import partial
 
 import numpy as np
 
+from ..formats.decimals import last_place, to_multiple
 from ..kernel.boxes import Cover, Witness, check_cover, check_witness
 from ..kernel.errors import Rejected
 from ..kernel.evidence import as_interval, halve
 from ..kernel.function import Function
 from ..kernel.interval import Array, Interval, columns, point
 from ..kernel.network import Network
-from ..kernel.numbers import Box, Q, nearest
+from ..kernel.numbers import ONE, Box, Side, nearest
 from ..kernel.rule import Goal
 from ..search.defined import single_outputs
-from ..search.extent import extent
 from ..search.floats import network_bounds
-from .approximation import inside
+from ..search.ranges import range_of
 from .families import LOWER, UPPER, sweep
-from .worst import cost, ranges, worst_boxes
+from .worst import cost, inside, overshoot, ranges, worst_boxes
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def violation(
     function: Function, goal: Goal, network: Network, output: int, box: Box, inner: bool = True
 ) -> Witness | None:
     """The box as a witness against one output, if the kernel confirms it. Without `inner`, of the outer inclusion."""
-    found = extent(function, box, 0, nearest(goal.delta) * 1e-4, 20_000)
+    found = range_of(function, box, 0, nearest(goal.delta) * 1e-4, 20_000)
     extremes = _exactly(point(np.hstack([found.lowest, found.highest])), box) if inner else []
     with suppress(Rejected):
         return check_witness(function, goal.box, goal.delta, network, output, box, str(found.splits), extremes)
@@ -60,8 +60,7 @@ class _Output:
     def excess(self, boxes: Interval) -> Array:
         """By how much each box's error is past δ, in floats."""
         delta, bounds = nearest(self.goal.delta), network_bounds(self.network, boxes)[self.output]
-        found = ranges(self.function, boxes, delta / 1000, 100).outer
-        errors: Array = np.maximum(found.lo - bounds.lo, bounds.hi - found.hi)
+        errors = overshoot(bounds, ranges(self.function, boxes, delta / 1000, 100).outer)
         return np.where(np.isnan(errors), -np.inf, errors - delta)
 
     def simpler(self, box: Interval) -> Iterator[Box]:
@@ -75,11 +74,9 @@ class _Output:
             if not len(kept):
                 break
             box = tried[:, [0 if kept[0] == 0 else kept[excess[kept].argmax()]]]
-        exact, rounded = self.exactly(box), list[Box]()
-        for digits in range(13):
-            sides = zip(exact, self.goal.box, strict=True)
-            rounded.append(tuple((_rounded(a, *side, digits), _rounded(b, *side, digits)) for (a, b), side in sides))
-        yield from [rounded[i] for i in np.flatnonzero(self.excess(as_interval(rounded).in_doubles()) >= floor)[:2]]
+        sides = list(zip(self.exactly(box), self.goal.box, strict=True))
+        short = [tuple(_shortened(side, whole, digits) for side, whole in sides) for digits in range(14)]
+        yield from [short[i] for i in np.flatnonzero(self.excess(as_interval(short).in_doubles()) >= floor)[:2]]
 
     def exactly(self, box: Interval) -> Box:
         return _exactly(box, self.goal.box)[0]
@@ -115,10 +112,11 @@ class _Output:
         return Decision(False, None, boxes, worst)
 
 
-def _rounded(x: Q, lo: Q, hi: Q, digits: int) -> Q:
-    """The nearest decimal within a side, with this many more digits than the side's width has."""
-    unit = Q(10) ** (int(np.ceil(np.log10(nearest(hi - lo) or 1))) - digits)
-    return min(max((x / unit + Q(1, 2)).floor() * unit, lo), hi)
+def _shortened(side: Side, within: Side, digits: int) -> Side:
+    """The nearest ends that need only so many digits of the width of the side that they are within."""
+    lo, hi = within
+    a, b = (min(max(to_multiple(end, last_place(hi - lo or ONE, digits), "nearest"), lo), hi) for end in side)
+    return a, b
 
 
 def decide(goal: Goal, network: Network, effort: float = 1) -> Decision:

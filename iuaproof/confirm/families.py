@@ -14,8 +14,8 @@ from ..kernel.interval import Array, Interval, columns
 from ..kernel.network import Network
 from ..kernel.numbers import Box, Q, nearest
 from ..search.bracket import used_axes
-from ..search.extent import extent
 from ..search.floats import network_bounds, quickly, values
+from ..search.ranges import range_of
 
 LOWER, UPPER = 1, -1  # a bound's sign: it fails where sign·f − sign·N# > δ
 _TRIED = 8  # axes of a family whose halving is tried
@@ -190,6 +190,6 @@ def sweep(
             return Swept(None, spent, _suspects(level[stuck] if stuck.any() else level))
         axes, level = _split(function, network, output, signs, limit, level, share)
         codes[-1][go] = 48 + axes
-    defined, refinement = str(extent(function, domain, 0, 1e300).splits), "".join(map(chr, np.concatenate(codes)))
+    defined, refinement = str(range_of(function, domain, 0, 1e300).splits), "".join(map(chr, np.concatenate(codes)))
     found = [columns(list(part)) for part in zip(*anchors, strict=True)]
     return Swept(Cover(defined, refinement, found[0], found[-1]), spent, found[0][:, :0])

@@ -22,25 +22,26 @@ from ..kernel.interval import Array, Interval, doubles
 from ..kernel.network import Layer, Network
 from ..kernel.numbers import Q
 
-Span: TypeAlias = Any  # an mpmath interval
+MpInterval: TypeAlias = Any
 
 mp, iv = MPContext(), MPIntervalContext()  # our own, so that the precision stays local
 mp.prec = iv.prec = 256
 _MARGIN = mp.ldexp(1, -200)
 _HUGE = mp.ldexp(1, 1100)  # past this mpmath may not return, so the end is taken as infinite
 _LINE = iv.mpf([-mp.inf, mp.inf])
+_PERIODIC = {"sin": iv.sin, "cos": iv.cos, "tan": iv.tan}
 
 
-def span(lo: Q, hi: Q | None = None) -> Span:
+def interval(lo: Q, hi: Q | None = None) -> MpInterval:
     first = iv.mpf(int(lo.p)) / int(lo.q)
-    return first if hi is None else iv.mpf([first.a, span(hi).b])
+    return first if hi is None else iv.mpf([first.a, interval(hi).b])
 
 
-def ends(x: Span) -> tuple[Any, Any]:
+def ends(x: MpInterval) -> tuple[Any, Any]:
     return mp.make_mpf(x._mpi_[0]), mp.make_mpf(x._mpi_[1])
 
 
-def _widened(lo: Any, hi: Any, floor: int = 0) -> Span:
+def _widened(lo: Any, hi: Any, floor: int = 0) -> MpInterval:
     if mp.isnan(lo) or mp.isnan(hi) or lo == mp.inf or hi == -mp.inf:
         return _LINE
     return iv.mpf([lo - (abs(lo) + floor) * _MARGIN, hi + (abs(hi) + floor) * _MARGIN])
@@ -50,7 +51,7 @@ def _number(q: Q) -> Any:
     return mp.mpf(int(q.p)) / int(q.q)
 
 
-def _table(node: Node, lo: Any, hi: Any) -> Span:
+def _table(node: Node, lo: Any, hi: Any) -> MpInterval:
     """The extremes are at the ends and at the knots between them. Of a long table, few numbers are converted."""
     count = len(node.numbers) // 2
     knots, values = node.numbers[:count], node.numbers[count:]
@@ -64,18 +65,20 @@ def _table(node: Node, lo: Any, hi: Any) -> Span:
     return _widened(min(found), max(found), 1)
 
 
-def _unary(node: Node, z: Span) -> Span:
+def _unary(node: Node, z: MpInterval) -> MpInterval:
     lo, hi = ends(z)
     lo, hi = -mp.inf if lo < -_HUGE else min(lo, _HUGE), mp.inf if hi > _HUGE else max(hi, -_HUGE)
-    if node.op in ("sin", "cos", "tan"):
-        return _widened(*ends(getattr(iv, node.op)(iv.mpf([lo, hi]))), 1)
+    if node.op in _PERIODIC:
+        return _widened(*ends(_PERIODIC[node.op](iv.mpf([lo, hi]))), 1)
     if node.op == "table":
         return _table(node, lo, hi)
     if node.op == "power":
         p = node.numbers[0]
         if p.q == 1:
             return z ** int(p.p)
-        return _LINE if p < 0 and lo <= 0 else _widened(*sorted(max(x, mp.zero) ** ends(span(p))[0] for x in (lo, hi)))
+        return (
+            _LINE if p < 0 and lo <= 0 else _widened(*sorted(max(x, mp.zero) ** ends(interval(p))[0] for x in (lo, hi)))
+        )
     function = ELEMENTARY[node.op]
     # The kernel has shown f to be defined, so what sticks out of a domain is only rounding.
     floor, ceiling = {"all": (-mp.inf, mp.inf), "-1 ≤ z ≤ 1": (-1, 1)}.get(function.domain, (0, mp.inf))
@@ -85,15 +88,17 @@ def _unary(node: Node, z: Span) -> Span:
     return _LINE if any(map(mp.isnan, found)) else _widened(min(found), max(found), bool(function.negative))
 
 
-def function_on(function: Function, box: Sequence[Span]) -> list[Span]:
+def function_on(function: Function, box: Sequence[MpInterval]) -> list[MpInterval]:
     """Every output on a box."""
-    values: list[Span] = []
+    values: list[MpInterval] = []
     for node in function.nodes:
         args = [values[i] for i in node.args]
         if node.op in ("var", "pi"):
             values.append(box[int(node.numbers[0].p)] if node.op == "var" else +iv.pi)
         elif node.op == "sum":
-            values.append(sum((span(node.numbers[1 + i]) * args[i] for i in terms_of(node)), span(node.numbers[0])))
+            values.append(
+                sum((interval(node.numbers[1 + i]) * args[i] for i in terms_of(node)), interval(node.numbers[0]))
+            )
         elif node.op == "mul":
             values.append(reduce(lambda a, b: a * b, args))
         elif node.op == "max":
@@ -148,7 +153,7 @@ def _activate(activation: Function, z: Array, bits: int) -> Interval:
     return Interval(table[:, 0].reshape(z.shape), table[:, 1].reshape(z.shape))
 
 
-def network_on(network: Network, boxes: Interval) -> list[list[Span]]:
+def network_on(network: Network, boxes: Interval) -> list[list[MpInterval]]:
     """N# of exact boxes (inputs × boxes): for each box, every output."""
     weights = np.abs(np.concatenate([doubles(layer.weights) for layer in network.layers] + [[1.0]]))
     bits = 160 + int(np.abs(np.log2(weights[weights > 0])).max())
@@ -164,4 +169,4 @@ def network_on(network: Network, boxes: Interval) -> list[list[Span]]:
         lo[width : width + len(layer)], hi[width : width + len(layer)] = lower, upper
         width += len(layer)
     scale = Q(1, 2**bits)
-    return [[span(lo[i, j] * scale, hi[i, j] * scale) for i in network.outputs] for j in range(lo.shape[1])]
+    return [[interval(lo[i, j] * scale, hi[i, j] * scale) for i in network.outputs] for j in range(lo.shape[1])]

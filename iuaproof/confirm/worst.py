@@ -32,6 +32,18 @@ def ranges(function: Function, boxes: Interval, tolerance: float, budget: int) -
     return bracket(function, boxes, np.zeros(boxes.lo.shape), lambda width: np.full(len(width), tolerance), budget)
 
 
+def overshoot(interval: Interval, within: Interval) -> Array:
+    """How far each interval reaches past the other, at its worse end."""
+    reach: Array = np.maximum(within.lo - interval.lo, interval.hi - within.hi)
+    return reach
+
+
+def inside(boxes: Interval, domain: Box) -> Interval:
+    """Boxes of doubles as exact boxes within the domain."""
+    whole, exact = as_interval([domain]), boxes.in_rationals()
+    return Interval(*(np.clip(end, whole.lo, whole.hi) for end in (exact.lo, exact.hi)))
+
+
 def _random(domain: Interval, count: int, rng: np.random.Generator) -> Interval:
     """Mostly points, where staircases are at their worst; the rest wide in up to three axes, at every scale."""
     m, width = len(domain.lo), domain.hi - domain.lo
@@ -54,7 +66,7 @@ def _judged(function: Function, bounds: Interval, boxes: Interval, delta: float)
     so the point takes the box's place.
     """
     found = ranges(function, boxes, delta / 100, 100)
-    errors = np.nan_to_num(np.maximum(found.outer.lo - bounds.lo, bounds.hi - found.outer.hi), nan=-np.inf)
+    errors = np.nan_to_num(overshoot(bounds, found.outer), nan=-np.inf)
     for short, at in ((bounds.lo - found.inner.lo, found.lowest), (found.inner.hi - bounds.hi, found.highest)):
         worse = found.closed & (short > errors)
         boxes, errors = point(at).where(worse, boxes), np.where(worse, short, errors)

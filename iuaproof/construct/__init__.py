@@ -1,1 +1,1 @@
-"""Chooses parameters and searches for each construction. Nothing here is trusted."""
+"""The constructions of a network that approximates a function, and their parameters. Nothing here is trusted."""

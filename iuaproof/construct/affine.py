@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..formats.decimals import to_multiple
 from ..kernel.evidence import Cell, as_interval
 from ..kernel.function import Function
 from ..kernel.interval import Array, Interval, doubles
 from ..kernel.numbers import ONE, ZERO, Box, Q, exact
-from ..kernel.rules.affine import Affine
+from ..rules import Affine
 from ..search.bracket import bracket
 from ..search.cells import Fitter, TooCoarse, active_axes
 from ..search.floats import values
@@ -74,7 +75,7 @@ def affine(function: Function, box: Box, setting: Setting, sizes: Sequence[Q], t
         raise TooCoarse("f is not shown to be within δ of an affine function")
     lo, hi = exact(float(found.outer.lo[0])), exact(float(found.outer.hi[0]))
     quantum = power_below(max((hi - lo) / 256, max(-lo, hi) / 2**46, Q(1, 2**800)))
-    offset = ((lo + hi) / 2 / quantum + Q(1, 2)).floor() * quantum
+    offset = to_multiple((lo + hi) / 2, quantum, "nearest")
     model = Cell(slopes, offset, round_up(max(hi - offset, offset - lo) + quantum, 8))
     terms = sum(w != 0 for w in slopes)
     eta = round_up((terms + 2) * ROUNDOFF * (magnitude(model, sizes) + _TINY * (1 + sum(sizes))), 8)

@@ -3,33 +3,38 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from typing import Literal, TypeAlias
 
 import numpy as np
 from msgspec import structs
 
-from ..formats.printer import formula
+from ..formats.formulas.printer import formula
 from ..kernel import tasks
-from ..kernel.errors import Undecided
+from ..kernel.errors import Invalid, Undecided
 from ..kernel.evidence import as_interval
 from ..kernel.function import Function, Graph
 from ..kernel.numbers import Box, Q, nearest
 from ..kernel.rule import Goal, Step
-from ..kernel.rules.compose import Part, Vector
-from ..kernel.rules.grid import Grid
-from ..kernel.rules.tree import Tree
-from ..search.bracket import used_axes
+from ..rules import Grid, Part, Tree, Vector
+from ..search.bracket import Bracket, used_axes
 from ..search.defined import single_outputs
 from ..search.rounding import POINTS, blur, blurred
-from . import extremes
-from .compact import compact, units_of
+from .compact import Compact, compact, units_of
 from .compose import Built, Composer, Proof
-from .grid import grid_units, paper, shallow
+from .design import Design
+from .extremes import spread_of
+from .grid import grid_units
+from .paper import Paper, paper
 from .parameters import OverLimit, Setting
+from .shallow import Shallow, shallow
 from .split import Piece, Use
+
+Construction: TypeAlias = Literal["auto", "paper", "shallow", "compact"]
 
 SMALL = 2_000  # neurons; up to here `auto` prefers the construction that rests on the paper's own lemmas
 _IDLE = 12  # unused variables that a lone step may carry along
 _DIRECT: dict[str, Callable[[Goal, Setting], Grid | Tree]] = {"paper": paper, "shallow": shallow, "compact": compact}
+_DESIGNS: dict[str, type[Design]] = {"paper": Paper, "shallow": Shallow, "compact": Compact}
 
 
 def _outputs(whole: Piece, function: Function) -> list[Use]:
@@ -38,9 +43,11 @@ def _outputs(whole: Piece, function: Function) -> list[Use]:
     return [whole.part(graph, i) for i in graph.include(function)]
 
 
-def spread(function: Function, box: Box) -> Q:
-    """A proved lower bound on max f − min f that is within 1% of it."""
-    return extremes.spread(_outputs(Piece(formula(function), function.variables, box), function)[0].piece)
+def spread(function: Function, box: Box, surveyed: Bracket | None = None) -> Q:
+    """As `spread_of`, for a function of one output that may leave variables unused."""
+    piece = _outputs(Piece(formula(function), function.variables, box), function)[0].piece
+    unchanged = piece.box == box and piece.function.nodes == function.nodes
+    return spread_of(piece, surveyed if unchanged else None)
 
 
 def too_fine(goal: Goal) -> str | None:
@@ -53,6 +60,13 @@ def too_fine(goal: Goal) -> str | None:
         if 2 * nearest(goal.delta) < width < np.inf:
             return f"δ is too small: {blurred(width)}. Raise δ, or write f with smaller terms"
     return None
+
+
+def design_for(construction: str, goal: Goal, setting: Setting) -> Design:
+    """The construction, with parameters that can be set by hand."""
+    if len(goal.graph.outputs) != 1:
+        raise Invalid(f"the {construction} construction takes a formula of one output; audit each output alone")
+    return _DESIGNS[construction](goal, setting)
 
 
 def _direct(piece: Piece, delta: Q, setting: Setting, construction: str) -> Built:
@@ -72,8 +86,9 @@ def _single(piece: Piece, delta: Q, composer: Composer, construction: str, small
 
 def prove(goal: Goal, setting: Setting, construction: str) -> list[Step]:
     """The steps of a proof of the goal. The last has no goal of its own, and the others have."""
-    function, whole = goal.graph, Piece(goal.function, goal.names, goal.box)
-    composer, proof, count = Composer(setting), Proof(), len(function.outputs)
+    function, count = goal.graph, len(goal.graph.outputs)
+    whole = Piece(goal.function, goal.names, goal.box)
+    composer, proof = Composer(setting), Proof()
     small = min(SMALL, setting.max_neurons) // count
     if count == 1 and (construction != "auto" or (~used_axes(function)).sum() <= _IDLE):
         proof.cite(_single(whole, goal.delta, composer, construction, small))

@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernel.errors import Undecided
-from ..kernel.interval import Array, doubles
+from ..kernel.interval import Array, Interval, doubles
 from ..kernel.numbers import ZERO, exact, nearest
 from ..search.cells import Fitter, TooLarge, active_axes
 from ..search.floats import values
+from ..search.modulus import Samples
 from .extremes import Ranges
 from .parameters import Setting, least_theta, output_noise
 from .split import Piece, Split
@@ -51,22 +52,17 @@ class Changes:
     """How far φ moves when one argument does, judged from samples of its box."""
 
     def __init__(self, outer: Piece) -> None:
-        self.outer, k = outer, len(outer.box)
-        self.lo, self.hi = doubles([end for side in outer.box for end in side]).reshape(k, 2, 1).transpose(1, 0, 2)
-        if not outer.slopes:
-            shares = np.random.default_rng(0).uniform(-0.1, 1.1, (k, 2048)).clip(0, 1)
-            self.points = self.lo + shares * (self.hi - self.lo)
-            self.base = values(outer.function, self.points)[0]
+        self.slopes = outer.slopes
+        sides = doubles([end for side in outer.box for end in side]).reshape(-1, 2)
+        count = 0 if self.slopes else 2048
+        self.samples = Samples.at_random(outer.function, Interval(sides[:, :1], sides[:, 1:]), count, 0.1)
 
     def __call__(self, deltas: Array) -> Array:
         """Each argument's part of φ's modulus at these δ."""
-        if self.outer.slopes:
-            exactly: Array = np.abs(doubles(self.outer.slopes)) * deltas
+        if self.slopes:
+            exactly: Array = np.abs(doubles(self.slopes)) * deltas
             return exactly
-        moves = [np.clip(self.points + step[:, None], self.lo, self.hi) for step in np.diag(deltas)]
-        moves += [np.clip(self.points - step[:, None], self.lo, self.hi) for step in np.diag(deltas)]
-        moved = np.nan_to_num(np.abs([values(self.outer.function, move)[0] - self.base for move in moves]), posinf=0)
-        each = moved.reshape(2, len(deltas), -1).max(axis=0)
+        each = self.samples.changes(deltas)
         largest: Array = each.max(axis=1)
         return largest * float(each.sum(axis=0).max() / max(largest.sum(), 1e-300))
 

@@ -1,18 +1,20 @@
 """The `compact` construction: decision trees over adaptive cells, and staircases in one variable."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from msgspec import structs
 
-from ..kernel.evidence import Evidence, Tiling
+from ..kernel.evidence import Cut, Evidence, Tiling
 from ..kernel.interval import doubles
-from ..kernel.numbers import ONE, Q, Side, nearest
+from ..kernel.lemmas.tree import THEOREM
+from ..kernel.numbers import ONE, ZERO, Q, Side, nearest
 from ..kernel.rule import Goal
-from ..kernel.rules.clamp import Ladders, Ramp
-from ..kernel.rules.slices import Levels
-from ..kernel.rules.tree import Tree
+from ..rules import Ladders, Levels, Ramp, Token, Tree
 from ..search.cells import Fitter, TooCoarse, TooLarge, active_axes
 from . import parameters
+from .design import Choice, Design, Size, size_of
 from .parameters import OverLimit, Setting
 from .ramps import ramps
 from .trees import slice_trees
@@ -20,8 +22,19 @@ from .trees import slice_trees
 _HEAVIEST = 2**15  # float32 rounds a heavier drive by more than its margin
 
 
+def _staircase_error(tiling: Tiling, axis: int) -> Q:
+    """How far f may be from a cell's model, up to γ past the cell."""
+    return max(cell.error + abs(cell.slopes[axis]) * tiling.widening[axis] for _, cell in tiling.cells)
+
+
+def _leaf_error(tiling: Tiling, ramp: Ramp) -> Q:
+    """How far f may be from a cell's model, once the inputs have passed through its clamps."""
+    ladders = Ladders(tiling, ramp)
+    return max(cell.error + ladders.misfit(number) for number, (_, cell) in enumerate(tiling.cells))
+
+
 @dataclass(frozen=True)
-class _Compact:
+class _Search:
     goal: Goal
     setting: Setting
     headroom: int
@@ -37,18 +50,19 @@ class _Compact:
         goal, gamma, limit = self.goal, self.gamma, self.setting.max_neurons / (cost * self.setting.step_cost)
         return Fitter(goal.graph, goal.box, gamma, tolerance, cost * doubles(gamma), kappa, tau, limit, 1 / cost)
 
-    def levels(self, extent: Side, used: Q) -> tuple[Levels, int, Q, Q]:
+    def levels(self, f_range: Side, used: Q) -> tuple[Levels, int, Q, Q]:
         """The levels, K, θ and δ′, when the leaves take `used` of δ′ and τ/2 takes the rest."""
-        setting, delta, span = self.setting, self.goal.delta, extent[1] - extent[0]
+        setting, delta = self.setting, self.goal.delta
+        width = f_range[1] - f_range[0]
         if not used < delta * Q(15, 16):
             raise TooCoarse("the clamps would take too much of δ")
-        theta = parameters.leak_theta(setting, delta, span, max(Q(1, 2**16), parameters.least_theta(setting)))
-        eta = parameters.output_noise(setting, extent, delta, span / (delta - used) * Q(2, 3))
-        reach = parameters.reach(setting, extent, delta, theta, eta)
+        theta = parameters.leak_theta(setting, delta, width, max(Q(1, 2**16), parameters.least_theta(setting)))
+        eta = parameters.output_noise(setting, f_range, delta, width / (delta - used) * Q(2, 3))
+        reach = parameters.reach(setting, f_range, delta, theta, eta)
         if not reach - used >= (delta - used) * Q(3, 4):
             raise TooCoarse("rounding would take too much of δ")
         tau = parameters.round_down(2 * (reach - used))
-        y0, slices = parameters.centred_levels(extent, reach, tau)
+        y0, slices = parameters.centred_levels(f_range, reach, tau)
         if slices * setting.step_cost > setting.max_neurons:
             raise TooLarge(slices)
         return Levels(y0, tau, eta), slices, theta, reach
@@ -56,11 +70,13 @@ class _Compact:
     def step(self, evidence: Evidence, tiling: Tiling, used: Q, rho: Q, ramp: Ramp | None, axis: int | None) -> Tree:
         levels, count, theta, reach = self.levels(tiling.root.range, used)
         heaviest = min(_HEAVIEST, int((1 / (2 * theta)).floor())) if theta else _HEAVIEST
-        switch, trees = parameters.switch(self.setting, theta, ONE), slice_trees(tiling, levels, count, reach, axis)
-        return Tree(None, switch, levels, heaviest, rho, ramp, evidence, *trees)
+        switch = parameters.switch(self.setting, theta, ONE)
+        return Tree(
+            None, switch, levels, heaviest, rho, ramp, evidence, *slice_trees(tiling, levels, count, reach, axis)
+        )
 
     def staircase(self, axis: int) -> Tree:
-        delta, gamma = nearest(self.goal.delta), self.gamma
+        delta = nearest(self.goal.delta)
         for share in (1 / 64, 1 / 16, 1 / 4, 1 / 2):
             try:
                 evidence = self.fitter(share * delta, 0, 2 * delta, 1).evidence()
@@ -69,7 +85,7 @@ class _Compact:
                 if share == 1 / 2:
                     raise
         tiling = Tiling(evidence, self.goal.box)
-        used = max(cell.error + abs(cell.slopes[axis]) * gamma[axis] for _, cell in tiling.cells)
+        used = _staircase_error(tiling, axis)
         rho = parameters.power_below(self.goal.delta * parameters.SLACK)  # no leaf uses it
         return self.step(evidence, tiling, used, rho, None, axis)
 
@@ -78,15 +94,7 @@ class _Compact:
         delta = nearest(self.goal.delta)
         best: tuple[float, float, Ramp] | None = None
         ideal, cells = (m - 1) / (m + 1), 0
-        for share in (
-            ideal,
-            ideal - 0.07,
-            ideal + 0.07,
-            ideal - 0.035,
-            ideal + 0.035,
-            ideal - 0.11,
-            ideal + 0.11,
-        ):
+        for share in (ideal + offset for offset in (0, -0.07, 0.07, -0.035, 0.035, -0.11, 0.11)):
             if cells * 4**m * max(len(self.goal.graph.nodes), 10) > 4_000_000:
                 break
             share = min(share, 0.8)
@@ -112,9 +120,7 @@ class _Compact:
         share, ramp = self.plan(m, nearest(rho))
         evidence = self.fitter(share * delta, nearest(ramp.kappa), 2 * delta * (1 - share), 2).evidence()
         tiling = Tiling(evidence, self.goal.box)
-        ladders = Ladders(tiling, ramp)
-        used = rho + max(cell.error + ladders.misfit(number) for number, (_, cell) in enumerate(tiling.cells))
-        return self.step(evidence, tiling, used, rho, ramp, None)
+        return self.step(evidence, tiling, rho + _leaf_error(tiling, ramp), rho, ramp, None)
 
 
 def units_of(step: Tree) -> int:
@@ -127,7 +133,7 @@ def units_of(step: Tree) -> int:
 def compact(goal: Goal, setting: Setting, headroom: int = 1) -> Tree:
     """`headroom` is how many times larger than the domain the builder's bound on an input may be."""
     axes = np.flatnonzero(active_axes(goal.graph, goal.box)).tolist()
-    search, m = _Compact(goal, setting, headroom), max(len(axes), 1)
+    search, m = _Search(goal, setting, headroom), max(len(axes), 1)
     try:
         if m > 12:
             raise TooLarge(4.0 ** min(m, 400))
@@ -138,3 +144,77 @@ def compact(goal: Goal, setting: Setting, headroom: int = 1) -> Tree:
     except TooLarge as error:
         neurons = max(error.estimate * min(m, 2) * setting.step_cost, setting.max_neurons)
     raise OverLimit("compact", neurons, setting, goal.delta, (m + 1) / 2)
+
+
+class Compact(Design):
+    """The cells, the ramp and ρ are those that `compact` finds for δ; the slices are cut anew for τ."""
+
+    name = "compact"
+    theorem = THEOREM
+
+    @cached_property
+    def _found(self) -> Tree:
+        return compact(self.goal, self.setting)
+
+    @cached_property
+    def _tiling(self) -> Tiling:
+        return Tiling(self._found.evidence, self.goal.box)
+
+    @cached_property
+    def _axis(self) -> int:
+        """Of a staircase."""
+        return int(active_axes(self.goal.graph, self.goal.box).argmax())
+
+    @cached_property
+    def _measured(self) -> dict[str, Q]:
+        """The lemmas' values that do not follow the parameters. `fit` and `excess` are bounds that hold for every τ."""
+        ramp, rho = self._found.ramp, self._found.rho
+        if ramp is None:
+            excess = _staircase_error(self._tiling, self._axis)
+            return {"ρ": rho, "fit": ZERO, "excess": excess, "κ": ZERO, "ripple": ZERO}
+        fit, ripple = _leaf_error(self._tiling, ramp), ramp.ripple(self.setting.activation, self.setting.float32)
+        return {"ρ": rho, "fit": fit, "excess": fit + rho, "κ": ramp.kappa, "ripple": ripple}
+
+    def complete(self, given: Choice) -> dict[str, Q]:
+        switch = self._found.switch
+        return self.with_mu(
+            {"δ": self.goal.delta, "τ": self._found.levels.tau, "ε": switch.epsilon, "θ": switch.theta, **given}
+        )
+
+    def _reach(self, choice: Choice) -> Q:
+        """The δ′ that the slices need."""
+        return choice["τ"] / 2 + self._measured["excess"]
+
+    def slices(self, choice: Choice) -> tuple[Levels, int]:
+        y0, count = parameters.centred_levels(self._tiling.root.range, self._reach(choice), choice["τ"])
+        return Levels(y0, choice["τ"], ZERO), count
+
+    @staticmethod
+    def _heaviest(choice: Choice) -> int:
+        """The heaviest drive that θ and ε allow, since heavy drives save neurons."""
+        room = (1 - choice["ε"] / 2) / choice["θ"] if choice["θ"] else Q(_HEAVIEST)
+        return max(4, min(_HEAVIEST, int(room.floor())))
+
+    def values(self, choice: Choice, count: bool = True) -> dict[str, Q]:
+        levels, slices = self.slices(choice)
+        own = {"W_max": Q(self._heaviest(choice))} | self._measured
+        return self.switch_values(choice) | levels.values(choice["δ"], slices, self._tiling) | own
+
+    def _tree(self, choice: Choice, cuts: list[Cut], slices: list[list[Token]]) -> Tree:
+        step = structs.replace(self._found, switch=self.switch(choice), levels=self.slices(choice)[0])
+        return structs.replace(step, heaviest=self._heaviest(choice), cuts=cuts, slices=slices)
+
+    def _neurons(self, choice: Choice) -> int:
+        slices = self.slices(choice)[1]
+        return max(slices, units_of(self._found) * slices // max(len(self._found.slices), 1)) * self.setting.step_cost
+
+    def step(self, choice: Choice, most: int) -> Tree | None:
+        if self._neurons(choice) > most:
+            return None
+        axis = None if self._found.ramp else self._axis
+        return self._tree(choice, *slice_trees(self._tiling, *self.slices(choice), self._reach(choice), axis))
+
+    def estimate(self, choice: Choice) -> Size:
+        largest: list[Token] = max(self._found.slices, key=len) if self._found.slices else ["on"]
+        one = size_of(self.network(choice, self._tree(choice, self._found.cuts, [largest])))
+        return Size(self._neurons(choice), one.depth, one.weight, "about")

@@ -7,7 +7,8 @@ from functools import cache
 import numpy as np
 from msgspec.structs import replace
 
-from ..formats.printer import formula
+from ..formats.decimals import to_multiple
+from ..formats.formulas.printer import formula
 from ..kernel.errors import Undecided
 from ..kernel.evidence import Cell, Evidence, Tiling, as_interval
 from ..kernel.formula import parse
@@ -16,10 +17,7 @@ from ..kernel.image import DEFINED, image
 from ..kernel.interval import doubles
 from ..kernel.numbers import ONE, ZERO, Box, Q, Side, exact, nearest
 from ..kernel.rule import Goal, Step
-from ..kernel.rules.affine import Affine
-from ..kernel.rules.compose import Compose, Part, cell_modulus, enclosure
-from ..kernel.rules.grid import Grid
-from ..kernel.rules.tree import Tree
+from ..rules import Affine, Compose, Grid, Part, Tree, cell_modulus, enclosure
 from ..search.cells import Fitter, TooCoarse, TooLarge
 from . import affine
 from .budget import PATIENCE, Budget, Changes, modulus_error
@@ -68,7 +66,7 @@ def _around(built: Built) -> Side:
     """A side with short ends that holds all that the network can give."""
     lo, hi = built.range[0] - built.goal.delta, built.range[1] + built.goal.delta
     quantum = power_below(hi - lo) / 2048
-    return (lo / quantum).floor() * quantum, (hi / quantum).ceil() * quantum
+    return to_multiple(lo, quantum, "down"), to_multiple(hi, quantum, "up")
 
 
 def _clamped(text: str, box: Box, parts: list[tuple[Piece, Built | None]]) -> tuple[str, tuple[int, ...]]:
@@ -126,7 +124,9 @@ class _Greedy(TooCoarse):
 
 class Composer:
     def __init__(self, setting: Setting) -> None:
-        self.setting, self.budget, self._built = setting, Budget(setting), dict[tuple[Piece, str], Built]()
+        self.setting = setting
+        self.budget = Budget(setting)
+        self._built: dict[tuple[Piece, str], Built] = {}
 
     def _affine(self, piece: Piece, sizes: list[Q], delta: Q) -> Built:
         """Its δ is what it needs, which may be more than was asked."""
@@ -158,10 +158,13 @@ class Composer:
     def _part(self, piece: Piece, delta: float) -> Built | None:
         if piece.is_variable:
             return None
-        key = piece, "" if piece.slopes else str(rounded := round_down(exact(delta), 6))
+        tolerance = ONE if piece.slopes else round_down(exact(delta), 6)  # an affine part takes what δ it needs
+        key = piece, str(tolerance)
         if key not in self._built:
             sizes = magnitudes(piece.box)
-            self._built[key] = self._affine(piece, sizes, ONE) if piece.slopes else self.smallest(piece, rounded)
+            self._built[key] = (
+                self._affine(piece, sizes, tolerance) if piece.slopes else self.smallest(piece, tolerance)
+            )
         return self._built[key]
 
     def _joined(self, piece: Piece, split: Split, delta: Q, tolerances: list[float]) -> Built:

@@ -11,21 +11,23 @@ from ..kernel.evidence import as_interval
 from ..kernel.function import Function
 from ..kernel.image import image
 from ..kernel.interval import Array, point
-from ..kernel.numbers import Q, Side, exact
-from ..kernel.rules.compose import enclosure
-from ..kernel.rules.extent import plainly
+from ..kernel.numbers import Box, Q, Side, exact
+from ..rules import enclosure, plainly
+from ..search.bracket import Bracket
 from ..search.cells import active_axes
-from ..search.extent import attained, extent
 from ..search.floats import values
+from ..search.ranges import BUDGET, attained, range_of
 from ..search.rounding import blur, blurred
 from .split import Piece, Split
 
+_FIRST_LOOK = 0.004  # the share of its width to which a range is first sought
+_FLOOR = 1e-290  # a range need not be known better than this
 _FAR = 1e300
 _UNDERFLOW = 1e-250  # an enclosure this narrow is mostly its allowance for underflow
 _NOT_FOUND = "the range of f was not found to within 1%; give δ as a number"
 
 
-class Extremes(NamedTuple):
+class FoundRange(NamedTuple):
     least: float
     most: float
     points: Array  # variables × 2: where f takes those values
@@ -40,7 +42,7 @@ class Extremes(NamedTuple):
         return exact(self.least), exact(max(self.least, self.most))
 
 
-def _reaching(piece: Piece, found: Extremes, target: float) -> Array:
+def _reaching(piece: Piece, found: FoundRange, target: float) -> Array:
     """A point between the two extremes where the piece comes nearest to a value."""
     a, b = found.points.T
     for _ in range(8 if found.least < target < found.most else 0):
@@ -57,28 +59,29 @@ class Ranges:
 
     share: float
     budget: int
-    _known: dict[Piece, Extremes] = field(default_factory=dict)
+    _known: dict[Piece, FoundRange] = field(default_factory=dict)
 
-    def __call__(self, piece: Piece) -> Extremes:
+    def __call__(self, piece: Piece) -> FoundRange:
         if piece not in self._known:
             self._known[piece] = self._composed(piece, piece.split) if piece.split else self.whole(piece)
         return self._known[piece]
 
-    def _at(self, piece: Piece, points: Array, bounds: Side | None) -> Extremes:
+    def _at(self, piece: Piece, points: Array, bounds: Side | None) -> FoundRange:
         least, most = values(piece.function, points)[0].tolist()
         if not math.isfinite(most - least):
             raise Undecided("f takes values beyond the range of double precision")
-        return Extremes(least, most, points, bounds)
+        return FoundRange(least, most, points, bounds)
 
-    def whole(self, piece: Piece) -> Extremes:
-        """By branch and bound, with no split."""
-        work = len(piece.function.nodes) * len(piece.box)
-        found = extent(piece.function, piece.box, self.share, 1e-290, self.budget * 1000 // max(work, 1000))
+    def whole(self, piece: Piece, surveyed: Bracket | None = None) -> FoundRange:
+        """By branch and bound, with no split. `surveyed` is that very search, if the caller has made it already."""
+        budget = self.budget * 1000 // max(len(piece.function.nodes) * len(piece.box), 1000)
+        reusable = surveyed and len(surveyed.splits.code) <= budget
+        found = surveyed if surveyed and reusable else range_of(piece.function, piece.box, self.share, _FLOOR, budget)
         lo, hi = float(found.outer.lo[0]), float(found.outer.hi[0])
         bounds = (exact(lo), exact(hi)) if lo > -_FAR and hi < _FAR else None
         return self._at(piece, np.hstack([found.lowest, found.highest]), bounds)
 
-    def _composed(self, piece: Piece, split: Split) -> Extremes:
+    def _composed(self, piece: Piece, split: Split) -> FoundRange:
         parts = {part: self(part) for part, _ in split.inner}
         sides = {p: enclosure(p.function, p.box, e.bounds) if e.bounds else e.side for p, e in parts.items()}
         outer = self.whole(piece.relative(split.outer, tuple(sides[part] for part, _ in split.inner)))
@@ -99,7 +102,7 @@ def unresolved(function: Function, points: Array) -> str | None:
     return f"{blurred(width)}, which is more than 1% of the range seen. Give δ as a number above that"
 
 
-def _no_spread(piece: Piece, found: Extremes) -> Failure:
+def _no_spread(piece: Piece, found: FoundRange) -> Failure:
     """Why no two values of f were shown to differ."""
     function, corners = piece.function, as_interval([piece.box])
     plain, width = plainly(function, piece.box), float(blur(function, found.points).max())
@@ -114,11 +117,17 @@ def _no_spread(piece: Piece, found: Extremes) -> Failure:
     return Invalid(f"f seems constant{hidden}, so δ cannot be a share of its range; give δ as a number")
 
 
-def spread(piece: Piece) -> Q:
-    """A proved lower bound on max f − min f that is within 1% of it."""
+def survey(function: Function, box: Box, budget: int) -> Bracket:
+    """The search with which `spread_of` starts."""
+    return range_of(function, box, _FIRST_LOOK, _FLOOR, budget)
+
+
+def spread_of(piece: Piece, surveyed: Bracket | None) -> Q:
+    """A proved lower bound on max f − min f that is within 1% of it. The piece's `survey` saves making it again."""
     # A steep φ magnifies what is unknown about its parts, so they may need a closer look.
-    for share in (0.004, 4e-4, 1e-5, 1e-8) if piece.split else (0.004,):
-        found = Ranges(share, 400_000)(piece)
+    for share in (_FIRST_LOOK, 4e-4, 1e-5, 1e-8) if piece.split else (_FIRST_LOOK,):
+        ranges = Ranges(share, BUDGET)
+        found = ranges(piece) if piece.split else ranges.whole(piece, surveyed)
         bound = attained(piece.function, piece.box, found.points[:, :1], found.points[:, 1:])
         if not bound > 0:
             raise _no_spread(piece, found)

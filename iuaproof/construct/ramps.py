@@ -6,13 +6,12 @@ from functools import lru_cache
 import numpy as np
 from msgspec.structs import replace
 
-from ..kernel import gadgets
 from ..kernel.errors import Undecided
 from ..kernel.interval import Array
 from ..kernel.numbers import ZERO, Q, exact, nearest
-from ..kernel.rules.clamp import Ramp
 from ..kernel.squash import Squash
-from ..search.floats import values
+from ..rules import Ramp
+from ..search.floats import squashed
 from .parameters import ROUNDOFF, Setting, round_down, round_up
 
 _HEIGHT = 2**16
@@ -48,12 +47,8 @@ def _fitted(setting: Setting, count: int) -> Ramp:
 
     lo, hi = map(nearest, setting.squash.extremes())
 
-    def t(z: Array) -> Array:
-        value: Array = values(setting.activation.function, z[None])[0]
-        return value
-
     def unit(z: Array) -> Array:
-        return np.nan_to_num(((t(z) if setting.activation.bounded else gadgets.squash(t, z, 1)) - lo) / (hi - lo))
+        return np.nan_to_num((squashed(setting.activation, z) - lo) / (hi - lo))
 
     scan = np.sinh(np.linspace(-12, 12, 4001))
     first, middle, last = np.interp([0.25, 0.5, 0.75], unit(scan), scan)

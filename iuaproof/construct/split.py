@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from ..formats.printer import below, formula, formula_of
+from ..formats.formulas.printer import below, formula, formula_of
 from ..kernel.errors import Failure
 from ..kernel.formula import parse
 from ..kernel.function import Function, Graph
 from ..kernel.numbers import ONE, ZERO, Box, Q
 from ..kernel.rule import Axis, Goal
-from ..kernel.rules.compose import recomposed
+from ..rules import recomposed
 from .affine import WIDEST, slopes_of
 
 _DEEPEST = 64  # splits inside splits

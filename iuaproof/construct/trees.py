@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 
 from ..kernel.evidence import Cut, Tiling
 from ..kernel.numbers import HALF, Q
-from ..kernel.rules.slices import Levels
-from ..kernel.rules.tree import Token
+from ..rules import Levels, Token
 
 _CHAIN = 48  # crossings joined in a row; longer runs are halved, to keep the network shallow
 

@@ -11,8 +11,8 @@ from typing import Any
 import msgspec
 
 from ..kernel import limits
-from ..kernel.certificate import Certificate, decode
 from ..kernel.errors import Invalid, Rejected, Undecided
+from ..rules import Certificate, decode
 from .contents import CERTIFICATE
 from .files import PathLike, ensure_writable, write_bytes
 
@@ -52,7 +52,7 @@ def ensure_savable(path: PathLike, *inputs: object) -> None:
     """A certificate under another format's name is a slip, and may destroy an input."""
     if not _FITTING_NAME.fullmatch(PurePath(path).name):
         raise Invalid(
-            f"cannot write {path}: -o takes a certificate's name, as in proof.json; "
+            f"cannot write {path}: `out` takes a certificate's name, as in proof.json; "
             "from that, export writes a network and report a document"
         )
     ensure_writable(path, *inputs, kind=CERTIFICATE)

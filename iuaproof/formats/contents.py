@@ -47,7 +47,7 @@ def _is_certificate(data: bytes) -> bool:
     return True
 
 
-def kind_of(data: bytes) -> str:
+def contents_of(data: bytes) -> str:
     if _is_certificate(data):
         return CERTIFICATE
     head = data[:4096].removeprefix(codecs.BOM_UTF8)

@@ -6,10 +6,10 @@ import shutil
 from pathlib import Path
 from typing import TypeAlias
 
-from ..calls import lift_limit
+from ..execution.calls import lift_limit
 from ..kernel import limits
 from ..kernel.errors import Invalid
-from .contents import KIND_OF_SUFFIX, kind_of
+from .contents import KIND_OF_SUFFIX, contents_of
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -31,7 +31,7 @@ def _is_occupied(path: PathLike) -> bool:
 
 def _ensure_holds(path: PathLike, kind: str) -> None:
     with open(path, "rb") as file:
-        found = kind_of(file.read(limits.FILE_BYTES))
+        found = contents_of(file.read(limits.FILE_BYTES))
     if found != kind:
         raise Invalid(f"cannot write {path}: it holds {found}, not {kind}; choose another name, or remove it first")
 
@@ -71,7 +71,7 @@ def write_bytes(path: PathLike, data: bytes) -> None:
     target = Path(path)
     try:
         if _is_occupied(path):
-            _ensure_holds(path, kind_of(data))
+            _ensure_holds(path, contents_of(data))
         if target.exists() and not target.is_file():  # a pipe or a device cannot be replaced
             target.write_bytes(data)
             return

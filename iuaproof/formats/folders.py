@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from ..calls import lift_limit
+from ..execution.calls import lift_limit
 from ..kernel.errors import Invalid
 from .files import PathLike, ensure_writable, scratch_in
 

@@ -13,12 +13,13 @@ from ..kernel import limits
 from ..kernel.errors import Invalid
 from ..kernel.numbers import Box, Q, Side, number
 from ..kernel.rule import Axis
-from . import conditions
-from .expressions import Expressions
 from .files import PathLike
+from .formulas import conditions
+from .formulas.expressions import Expressions
+from .formulas.names import completed, identifiers
 from .sexpr import Atom, Group, SExpr, read
 from .text import read_text
-from .writing import completed, counted, identifiers, listing
+from .wording import counted, listing
 
 FILE_BYTES = 4 * 2**20
 Scope: TypeAlias = dict[str, int]
@@ -33,25 +34,8 @@ _ARITY = (
 )
 _RENAMED = {"fabs": "abs", "fmax": "max", "fmin": "min"}
 _LOOPS = ("while", "while*", "for", "for*", "tensor", "tensor*")
-_FORMS = (
-    "let",
-    "let*",
-    "if",
-    "!",
-    "cast",
-    "digits",
-    "array",
-    "ref",
-    "and",
-    "or",
-    "not",
-    "<",
-    "<=",
-    ">",
-    ">=",
-    "==",
-    "!=",
-)
+_PROPOSITIONS = ("and", "or", "not", "<", "<=", ">", ">=", "==", "!=")
+_FORMS = ("let", "let*", "if", "!", "cast", "digits", "array", "ref", *_PROPOSITIONS)
 _REFUSED = (
     dict.fromkeys(_LOOPS, "is a loop, and loops are not supported")
     | dict.fromkeys(["ceil", "floor", "fmod", "remainder", "trunc", "round", "nearbyint"], "is not continuous")
@@ -149,7 +133,7 @@ def _select(path: PathLike, cores: list[Core], name: str | None) -> Core:
     names = [core.name or str(i) for i, core in enumerate(cores, 1)]
     if name is None:
         if len(cores) > 1:
-            raise Invalid(f"{path} holds {len(cores)} functions; choose one with --name: {listing(names)}")
+            raise Invalid(f"{path} holds {len(cores)} functions; choose one with `name`: {listing(names)}")
         return cores[0]
     wanted = str(name).strip()
     for spell in (str, str.casefold):
@@ -157,7 +141,7 @@ def _select(path: PathLike, cores: list[Core], name: str | None) -> Core:
         if len(found) == 1 and wanted:
             return cores[found[0]]
         if found and wanted:
-            places = " or ".join(f"--name {i + 1} (line {cores[i].line})" for i in found[:5])
+            places = " or ".join(f"`name='{i + 1}'` (line {cores[i].line})" for i in found[:5])
             raise Invalid(f"{path} has {len(found)} functions named {wanted!r}; choose by position: {places}")
     if re.fullmatch("[0-9]{1,9}", wanted) and 1 <= int(wanted) <= len(cores):
         return cores[int(wanted) - 1]
@@ -170,9 +154,8 @@ def first_loop(node: SExpr) -> Group | None:
     if isinstance(node, Atom):
         return None
     # A binding such as [for 1] has only two items.
-    return (
-        node if node.head in _LOOPS and len(node.items) > 2 else next(filter(None, map(first_loop, node.items)), None)
-    )
+    is_loop = node.head in _LOOPS and len(node.items) > 2
+    return node if is_loop else next(filter(None, map(first_loop, node.items)), None)
 
 
 def precondition(path: PathLike, cores: list[Core], core: Core) -> tuple[dict[str, Side | None], bool]:
@@ -243,14 +226,14 @@ class _Reader:
             names[_symbol(parts[0])] = None
         return list(names)
 
-    def rounded(self, properties: dict[str, SExpr], body: SExpr, scope: Scope, box: Box | None) -> int:
+    def annotated(self, properties: dict[str, SExpr], body: SExpr, scope: Scope, box: Box | None) -> int:
         """Rounding is ignored, except that rounding to integers is another function altogether."""
         if _is_integer(properties):
             self.fail(properties[":precision"], "rounding to integers is not continuous")
         return self.value(body, scope, box)
 
     def outputs(self, core: Core, box: Box) -> list[int]:
-        result = self.rounded(core.properties, core.body, self.scope, box)
+        result = self.annotated(core.properties, core.body, self.scope, box)
         op, args, _ = self.terms.terms[result]
         outputs = list(args) if op == "array" else [result]
         if not outputs or not all(map(self.terms.is_numeric, outputs)):
@@ -313,6 +296,8 @@ class _Reader:
 
     def form(self, node: Group, scope: Scope, box: Box | None) -> int:
         terms, op, items = self.terms, node.head, node.items[1:]
+        if op in _PROPOSITIONS:
+            return self.proposition(node, scope, box)
         match op:
             case "let" | "let*":
                 return self.value(node.items[-1], self.bound(node, scope, box), box)
@@ -326,7 +311,7 @@ class _Reader:
                 properties, rest = _properties(self.path, items)
                 if len(rest) != 1:
                     self.fail(node, "! takes `:key value` pairs and one expression")
-                return self.rounded(properties, rest[0], scope, box)
+                return self.annotated(properties, rest[0], scope, box)
             case "cast":
                 return self.value(self.takes(node, 1)[0], scope, box)
             case "digits":
@@ -335,14 +320,6 @@ class _Reader:
                 return terms.apply(op, *(self.value(item, scope, box) for item in items))
             case "ref" if items:
                 return self.element(self.value(items[0], scope, box), items[1:])
-            case "and" | "or":
-                return terms.apply(op, *(self.condition(item, scope, box) for item in items))
-            case "not":
-                return conditions.negate(terms, self.condition(self.takes(node, 1)[0], scope, box))
-            case "<" | "<=" | ">" | ">=" | "==" | "!=":
-                pairs = itertools.combinations([self.numeric(item, scope, box) for item in items], 2)
-                parts = [conditions.compare(terms, op, a, b) for a, b in pairs]
-                return parts[0] if len(parts) == 1 else terms.apply("and", *parts)
             case "-" if len(items) == 1:
                 return terms.apply("neg", self.numeric(items[0], scope, box))
         if op in _ARITY:
@@ -351,6 +328,16 @@ class _Reader:
             self.beyond(node, f"{op} {_REFUSED[op]}")
         hint = f"; did you mean f{op}?" if f"f{op}" in _ARITY else ""
         self.fail(node, f"{(op or str(node))[:40]!r} is not an FPCore operation{hint}")
+
+    def proposition(self, node: Group, scope: Scope, box: Box | None) -> int:
+        terms, op, items = self.terms, node.head, node.items[1:]
+        if op in ("and", "or"):
+            return terms.apply(op, *(self.condition(item, scope, box) for item in items))
+        if op == "not":
+            return conditions.negate(terms, self.condition(self.takes(node, 1)[0], scope, box))
+        pairs = itertools.combinations([self.numeric(item, scope, box) for item in items], 2)
+        parts = [conditions.compare(terms, op, a, b) for a, b in pairs]
+        return parts[0] if len(parts) == 1 else terms.apply("and", *parts)
 
     def operation(self, node: Group, args: list[int], box: Box | None) -> int:
         terms, op = self.terms, node.head
@@ -390,7 +377,7 @@ class _Reader:
         values = [self.value(item, scope, box) for item in self.takes(node, len(names))]
         self.calls.append(core.identifier)
         try:
-            return self.rounded(core.properties, core.body, dict(zip(names, values, strict=True)), box)
+            return self.annotated(core.properties, core.body, dict(zip(names, values, strict=True)), box)
         finally:
             self.calls.pop()
 

@@ -10,7 +10,6 @@ from typing import Any
 
 from ..kernel.errors import Invalid
 from ..kernel.rule import Axis
-from .files import PathLike
 
 _OPTIONS = {"name": "an .fpcore file", "inputs": "a .csv table", "output": "a .csv table or an .onnx network"}
 _TAKES = {".fpcore": ("name",), ".csv": ("inputs", "output"), ".tsv": ("inputs", "output"), ".onnx": ("output",)}
@@ -27,38 +26,32 @@ class Source:
 on_table_read: ContextVar[Callable[[tuple[int, ...]], None]] = ContextVar("on_table_read", default=lambda _: None)
 
 
-def read_function(
-    function: Any,
-    domain: tuple[Axis, ...] | None,
-    name: str | None = None,
-    inputs: str | None = None,
-    output: str | None = None,
-) -> Source:
-    """The formula, with the user's domain or else the file's own."""
+def read_function(function: Any, domain: tuple[Axis, ...] | None, **selection: str | None) -> Source:
+    """The formula, with the user's domain or else the file's own. `selection` may hold the `_OPTIONS`."""
     path = _path(function)
     suffix = PurePath(path).suffix.lower()
     if path and suffix not in _TAKES:
         fault = "is not" if os.path.exists(path) else "does not exist, and is not named like"
         raise Invalid(f"{path} {fault} an .fpcore, .csv, .tsv or .onnx file")
-    for option, value in (("name", name), ("inputs", inputs), ("output", output)):
+    for option, value in selection.items():
         if value is not None and option not in _TAKES.get(suffix, ()):
-            raise Invalid(f"--{option} is for {_OPTIONS[option]}, not for {path or 'a formula'}")
+            raise Invalid(f"`{option}` is for {_OPTIONS[option]}, not for {path or 'a formula'}")
     if suffix == ".onnx":
-        from .onnx_read import onnx_function
+        from .onnx.read import onnx_function
 
-        return Source(onnx_function(path, domain, output), domain)
+        return Source(onnx_function(path, domain, selection.get("output")), domain)
     if suffix == ".fpcore":
         from .fpcore import fpcore_function
 
-        return Source(*fpcore_function(path, domain, name))
+        return Source(*fpcore_function(path, domain, selection.get("name")))
     if path:
-        from .tables import table_function
+        from .tables.lookup import table_function
 
-        formula, axes, skipped = table_function(path, domain, inputs, output)
+        formula, axes, skipped = table_function(path, domain, selection.get("inputs"), selection.get("output"))
         on_table_read.get()(skipped)
         return Source(formula, axes, skipped)
     if "sympy" in sys.modules and not isinstance(function, str | int | float):
-        from .from_sympy import is_sympy, sympy_function
+        from .formulas.from_sympy import is_sympy, sympy_function
 
         if is_sympy(function):
             return Source(sympy_function(function, domain), domain)
@@ -73,9 +66,3 @@ def _path(function: Any) -> str:
         return os.fsdecode(function)
     text = function.strip() if isinstance(function, str) else ""
     return text if text[-12:].rpartition(".")[2].isalpha() and "." in text[-12:] else ""
-
-
-def read_domain_file(path: PathLike) -> tuple[Axis, ...]:
-    from .vnnlib_read import read_domain
-
-    return read_domain(path)

@@ -1,6 +1,8 @@
 """Checks a certificate: activation, function, lemmas, network. Any step not positively proved ends the check."""
 
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from itertools import zip_longest
 from typing import Literal
 
@@ -9,9 +11,13 @@ from .activation import squashable
 from .builder import Builder
 from .certificate import Certificate, obligations
 from .errors import Failure, Rejected, Undecided, require
+from .evidence import Tiling
+from .function import Function
 from .lemma import Lemma, closure, discharge
 from .network import Network
-from .rule import Context, Derivation, Step, box_of
+from .numbers import Q
+from .rule import Approximation, Context, Derivation, Step, box_of
+from .rules.grid import Grid
 
 _STEP = work.SECOND // 100  # for the conditions of its lemmas
 
@@ -58,6 +64,29 @@ def build(certificate: Certificate) -> tuple[Network, list[str]]:
         return net.finish(last.build(context, net, inputs)), net.overruns
 
 
+def derive(certificate: Certificate, earlier: Sequence[Derivation]) -> Derivation:
+    """What the step after the `earlier` ones shows, if its lemmas hold."""
+    steps, theorems = tuple(certificate.proof[: len(earlier)]), tuple(each.theorem for each in earlier)
+    context = Context(certificate.claim, certificate.precision == "float32", steps, theorems)
+    return certificate.proof[len(earlier)].prove(context)
+
+
+def _discharge(
+    lemmas: Iterable[Lemma], values: Mapping[str, Q] | None, notes: Mapping[str, str], state: Checked
+) -> None:
+    """Prove the lemmas and all that they rest on, and hold what they require to the `values`, if there are any."""
+    state.stage = "lemmas"
+    for state.lemma in closure(lemmas):
+        discharge(state.lemma)
+        if values is not None:
+            for condition in state.lemma.requires:
+                places = [note for name, note in notes.items() if name in condition.inequality.variables]
+                condition.check(values, "".join(f" ({place})" for place in places))
+        if state.lemma not in state.discharged:
+            state.discharged.append(state.lemma)
+    state.lemma = None
+
+
 def _run(certificate: Certificate, state: Checked) -> None:
     claim, proof = certificate.claim, certificate.proof
     about = claim.network()
@@ -74,38 +103,56 @@ def _run(certificate: Certificate, state: Checked) -> None:
     _charge_steps(certificate, state)
     for index, step in enumerate(proof):
         state.stage, state.step = "function", index
-        earlier = tuple(derivation.theorem for derivation in state.derivations)
-        derivation = step.prove(Context(claim, certificate.precision == "float32", tuple(proof[:index]), earlier))
+        derivation = derive(certificate, state.derivations)
         state.derivations.append(derivation)
-        state.stage = "lemmas"
-        for state.lemma in closure(step.lemmas()):
-            discharge(state.lemma)
-            for condition in state.lemma.requires:
-                places = [note for name, note in derivation.notes.items() if name in condition.inequality.variables]
-                condition.check(derivation.values, "".join(f" ({place})" for place in places))
-            if state.lemma not in state.discharged:
-                state.discharged.append(state.lemma)
-        state.lemma = None
+        _discharge(step.lemmas(), derivation.values, derivation.notes, state)
     claim.conclude(state.derivations[-1].theorem)
 
     state.stage, state.step = "network", None
     if about is not None:
         state.network, overruns = build(certificate)
         require(not overruns, "; ".join(overruns[:1]))
-    state.verdict = "proved"
 
 
-def check(certificate: Certificate) -> Checked:
+def _verdict(run: Callable[[Checked], None], steps: int = 1) -> Checked:
+    """`proved` only if `run` comes to its end."""
     state = Checked()
     try:
         with work.metered():
-            _run(certificate, state)
+            run(state)
+        state.verdict = "proved"
     except Failure as failure:
-        place = [
-            state.stage,
-            *([f"step {state.step}"] * (state.step is not None and len(certificate.proof) > 1)),
-        ]
+        place = [state.stage, *([f"step {state.step}"] * (state.step is not None and steps > 1))]
         place += [f"lemma {state.lemma.name}"] if state.lemma else []
         state.verdict = "undecided" if isinstance(failure, Undecided) else "rejected"
         state.reason = f"{', '.join(place)}: {failure}"
     return state
+
+
+def check(certificate: Certificate) -> Checked:
+    return _verdict(partial(_run, certificate), len(certificate.proof))
+
+
+def check_lemma(lemma: Lemma) -> Checked:
+    """For symbolic parameters, with all that it rests on."""
+    return _verdict(partial(_discharge, [lemma], None, {}))
+
+
+@lru_cache(maxsize=128)  # the points of a sweep share few tilings
+def _prove_evidence(tiling: Tiling, function: Function) -> None:
+    tiling.prove(function)
+
+
+def check_unlisted(claim: Approximation, step: Grid, tiling: Tiling, slices: int, largest: int) -> Checked:
+    """A grid with exact weights whose boxes are too many to list: its network has those that the rule asks for.
+
+    That no slice has more than `largest` of them is taken from the caller.
+    """
+
+    def run(state: Checked) -> None:
+        state.stage, goal = "function", claim.goal()
+        require(step.goal is None and tiling.domain == goal.box, "the step or its evidence is about another problem")
+        _prove_evidence(tiling, goal.graph)
+        _discharge(step.lemmas(), step.values(Context(claim, False), tiling, slices, largest), {}, state)
+
+    return _verdict(run)

@@ -24,8 +24,16 @@ class Condition:
         return in_sympy(self.inequality, values) is sympy.true
 
     def sides(self, values: Mapping[str, Q]) -> tuple[Q, Q]:
-        left, right = (in_sympy(side, values) for side in self.inequality.args)
-        return Q(int(left.p), int(left.q)), Q(int(right.p), int(right.q))
+        left, right = self.inequality.args
+        return left.value(values), right.value(values)
+
+    def margin(self, values: Mapping[str, Q]) -> Q:
+        """How far the sides may close in before the condition fails; negative if they have crossed."""
+        left, right = self.sides(values)
+        return right - left if self.inequality.op in ("<", "<=") else left - right
+
+    def allows(self, margin: Q) -> bool:
+        return margin > 0 if self.inequality.op in ("<", ">") else margin >= 0
 
     def check(self, values: Mapping[str, Q], note: str = "") -> None:
         if not self.holds(values):

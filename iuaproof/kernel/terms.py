@@ -91,6 +91,13 @@ class Term:
     def variables(self) -> set[str]:
         return {part.name for part in self.parts() if part.op == "var"}
 
+    def value(self, values: Mapping[str, Q]) -> Q:
+        """Of an arithmetic term, exactly. `values` has all its variables."""
+        exactly: Q = fold(
+            self, lambda t: values[t.name] if t.op == "var" else Q(t.name), {"min": min, "max": max, "abs": abs}
+        )
+        return exactly
+
     def substitute(self, values: Mapping[str, "Term"]) -> "Term":
         if self.op == "var":
             return values.get(self.name, self)

@@ -1,1 +1,1 @@
-"""Proof documents: a result becomes one `model.Document`, which `writers` turn into each format. Not trusted."""
+"""Proof documents: a check, the lemma library or any other result becomes one `present.document.Document`."""

@@ -6,12 +6,25 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from ..kernel.lemma import Lemma, closure
 from ..kernel.numbers import Q
 from ..kernel.terms import Term, variables
+from ..present.document import (
+    Badge,
+    Block,
+    Facts,
+    Heading,
+    Inline,
+    LemmaGraph,
+    LemmaNode,
+    Line,
+    Link,
+    Math,
+    Status,
+    say,
+)
+from ..present.maths import conjuncts, spelled, typeset, typeset_number
 from .chapters import chapters
-from .maths import conjuncts, numeral, spelled, typeset
-from .model import Badge, Block, Facts, Graph, Heading, Inline, Line, Link, Math, Node, Status, say
-from .standing import Margin, Standing
+from .record import Record, Tightest
 
-Standings = Mapping[Lemma, Standing]
+Records = Mapping[Lemma, Record]
 
 WORDS: dict[Status, str] = {
     "passed": "discharged",
@@ -41,18 +54,18 @@ def _prose(text: str) -> list[Inline]:
     return [spelled(part) if i % 2 else part for i, part in enumerate(parts)]
 
 
-def graphs(standings: Standings) -> Iterator[Graph]:
+def graphs(records: Records) -> Iterator[LemmaGraph]:
     """One graph, or if that would be crowded several, each with all the ancestors of its lemmas."""
-    parents = {parent for lemma in standings for parent in lemma.parents}
+    parents = {parent for lemma in records for parent in lemma.parents}
     groups: list[list[Lemma]] = [[]]
-    for root in (lemma for lemma in standings if lemma not in parents):
+    for root in (lemma for lemma in records if lemma not in parents):
         if groups[-1] and len(closure([*groups[-1], root])) > max(_GRAPH_NODES, len(closure(groups[-1])) + 6):
             groups.append([])
         groups[-1].append(root)
     for number, roots in enumerate(filter(None, groups), 1):
-        lemmas = [lemma for lemma in closure(roots) if lemma in standings]
+        lemmas = [lemma for lemma in closure(roots) if lemma in records]
         nodes = [
-            Node(x.name, anchor(x), standings[x].status, tuple(lemmas.index(p) for p in x.parents if p in standings))
+            LemmaNode(x.name, anchor(x), records[x].status, tuple(lemmas.index(p) for p in x.parents if p in records))
             for x in lemmas
         ]
         key = ", ".join(
@@ -61,7 +74,7 @@ def graphs(standings: Standings) -> Iterator[Graph]:
         caption = (
             f"The lemmas behind {', '.join(x.name for x in roots)}. An arrow leads down to a lemma that rests on it."
         )
-        yield Graph(f"graph-{number}", nodes, f"{caption} Key: {key}.")
+        yield LemmaGraph(f"graph-{number}", nodes, f"{caption} Key: {key}.")
 
 
 def _lines(terms: Iterable[Term], values: Mapping[str, Q]) -> list[Line]:
@@ -87,51 +100,51 @@ def _statement(lemma: Lemma, values: Mapping[str, Q]) -> dict[str, list[Line]]:
     }
 
 
-def margin_line(margin: Margin, several: bool) -> list[Inline]:
-    relation = margin.condition.inequality
-    left, right = variables("left right")
-    sides = typeset(Term(relation.op, (left, right)), {"left": margin.left, "right": margin.right})
-    place = "; ".join(filter(None, [f"step {margin.step}" * several, margin.note]))
-    verdict: list[Inline] = [" holds, with a margin of "] if margin.holds else [" ", Badge("failed", "fails"), " by "]
-    return [f"{margin.condition.name}: ", sides, *verdict, numeral(abs(margin.room), 3), f" ({place})" * bool(place)]
+def _margin_line(tightest: Tightest, several: bool) -> list[Inline]:
+    each = tightest.evaluated
+    relation = Term(each.condition.inequality.op, tuple(variables("left right")))
+    sides = typeset(relation, {"left": each.left, "right": each.right})
+    verdict: list[Inline] = [" holds, with a margin of "] if each.holds else [" ", Badge("failed", "fails"), " by "]
+    place = "; ".join(filter(None, [f"step {tightest.step}" if several else "", tightest.note]))
+    return [f"{each.condition.name}: ", sides, *verdict, typeset_number(abs(each.margin), 3), place and f" ({place})"]
 
 
-def _outcome(lemma: Lemma, standing: Standing) -> tuple[str, list[Line]]:
-    if standing.status == "unreached":
+def _outcome(lemma: Lemma, record: Record) -> tuple[str, list[Line]]:
+    if record.status == "unreached":
         return "Not reached", [["The check ended before this lemma."]]
-    if standing.status != "passed":
-        return "Stopped here", [[standing.reason]]
+    if record.status != "passed":
+        return "Stopped here", [[record.reason]]
     text = "z3, for all real values"
-    if lemma.requires and standing.uses:
-        count = len(standing.derivations)
+    if lemma.requires and record.uses:
+        count = len(record.derivations)
         text += "; sympy, for what it requires of the numbers"
-        text += f", in {count:,} of the {standing.uses:,} steps that use it" * (standing.uses > 1)
+        text += f", in {count:,} of the {record.uses:,} steps that use it" * (record.uses > 1)
     return "Discharged by", [[text]]
 
 
-def _lemma(lemma: Lemma, standing: Standing, standings: Standings, several: bool) -> Iterator[Block]:
-    yield Heading(f"Lemma {lemma.name}", 3, anchor(lemma), Badge(standing.status, WORDS[standing.status]))
+def _lemma(lemma: Lemma, record: Record, records: Records, several: bool) -> Iterator[Block]:
+    yield Heading(f"Lemma {lemma.name}", 3, anchor(lemma), Badge(record.status, WORDS[record.status]))
     yield say(*_prose(lemma.purpose))
     general = _statement(lemma, {})
-    parents = joined(link(parent) if parent in standings else parent.name for parent in lemma.parents)
+    parents = joined(link(parent) if parent in records else parent.name for parent in lemma.parents)
     entries: list[tuple[str, Sequence[Line]]] = [("Rests on", [parents] if parents else []), *general.items()]
-    if standing.step is not None:
-        concrete = _statement(lemma, standing.derivations[standing.step].values)
+    if record.step is not None:
+        concrete = _statement(lemma, record.derivations[record.step].values)
         lines: list[Line] = [
             [f"{label.lower() if i == 0 else 'and'} ", *line]
             for label, found in concrete.items()
             for i, line in enumerate(found)
         ]
         lines = lines if concrete != general else [["The same."]]
-        margins = [margin_line(margin, several) for margin in standing.margins.values()]
+        margins = [_margin_line(each, several) for each in record.tightest.values()]
         entries += [
-            (f"In step {standing.step}" if several else "With numbers", lines),
+            (f"In step {record.step}" if several else "With numbers", lines),
             ("Margin", margins if lemma.requires else [["It requires nothing of the numbers."]]),
         ]
-    yield Facts([(label, lines) for label, lines in [*entries, _outcome(lemma, standing)] if lines])
+    yield Facts([(label, lines) for label, lines in [*entries, _outcome(lemma, record)] if lines])
 
 
-def argument(standings: Standings, several: bool = False) -> Iterator[Block]:
+def argument(records: Records, several: bool = False) -> Iterator[Block]:
     """`several` says that the proof has several steps, so that numbers must name theirs."""
     yield say(
         "Each lemma holds for all real values of its symbols. It may assume the lemmas that it rests on and its lines "
@@ -141,8 +154,8 @@ def argument(standings: Standings, several: bool = False) -> Iterator[Block]:
         "An interval ", spelled("X"), " has the ends ", spelled("X_lo"), " and ", spelled("X_hi"), ".",
     )  # fmt: skip
     for chapter in chapters():
-        if lemmas := [lemma for lemma in chapter.lemmas if lemma in standings]:
+        if lemmas := [lemma for lemma in chapter.lemmas if lemma in records]:
             yield Heading(chapter.title, 2, f"part-{chapter.name}")
             yield from (say(*_prose(text)) for text in chapter.prose)
             for lemma in lemmas:
-                yield from _lemma(lemma, standings[lemma], standings, several)
+                yield from _lemma(lemma, records[lemma], records, several)

@@ -1,16 +1,15 @@
 """The prose between the lemmas: one chapter for each module of the lemma library, and what the symbols mean."""
 
-import pkgutil
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
-from importlib import import_module
+from types import ModuleType
 
-from ..kernel import lemmas as package
 from ..kernel.lemma import Lemma, closure
+from ..kernel.lemmas import affine, boolean, compose, extent, grid, reduction, robust, step, summation, tree
 
-# In reading order. A module that is not listed follows these, with its docstring for prose.
-_PROSE = {
-    "step": (
+# In reading order: a title, and paragraphs.
+_PROSE: dict[ModuleType, tuple[str, ...]] = {
+    step: (
         "From the activation to a step",
         "All that is needed of the activation t is a step: a unit whose value is in [0, 1], within θ of 0 for "
         "arguments below −ε/2, and within θ of 1 above ε/2. Call a value in [0, 1] a signal; it is on when it is at "
@@ -18,7 +17,7 @@ _PROSE = {
         "Below, v(n, x) is the value that unit n gets at the pre-activation x, and s(n, z) its value as a step at z. "
         "Rounding may differ from unit to unit, so each use has a number n of its own; t_lo and t_hi bound them all.",
     ),
-    "summation": (
+    summation: (
         "Stacking the slices",
         "The range of f is cut into K slices of height τ. The network has one signal for each, and its output is y0 "
         "plus τ times their sum. Fix a box, on which f runs from l to u. The slice that starts at height y must be on "
@@ -27,7 +26,7 @@ _PROSE = {
         "Only the outer inclusion needs a proof. Used on the single points where f is least and greatest, it gives the "
         "inner one, because the bounds on a box hold the network's value at each of its points.",
     ),
-    "grid": (
+    grid: (
         "Slices as unions of grid boxes",
         "A grid is laid over the domain, each axis in the unit that makes its spacing ε. A vertex is admissible for a "
         "slice if the evidence gives it a value that reaches the slice's threshold. Two steps make the indicator of a "
@@ -36,7 +35,7 @@ _PROSE = {
         "The paper construction uses every admissible box. The shallow one needs only the maximal ones, since every "
         "admissible box lies inside one of them.",
     ),
-    "tree": (
+    tree: (
         "Slices as decision trees",
         "Each slice is a tree of cuts, whose leaves are on, off, or a half-space in which a cell's affine model is "
         "above the slice's middle. A drive of weight W is a value within ±(W − 1) that no step has read yet; it is on "
@@ -46,34 +45,34 @@ _PROSE = {
         "multiplexer that is decided whenever they agree. A box may also stick out of a cell, so a leaf clamps its "
         "inputs to the cell first. X is one side of the box.",
     ),
-    "affine": (
+    affine: (
         "Affine models",
         "Interval propagation is exact for an affine function: its bounds A are the model's values M at two opposite "
         "corners of the box. So a function that is close to one needs no neuron.",
     ),
-    "compose": (
+    compose: (
         "Composition, and several outputs",
         "Let f be φ applied to parts g_i that share no variable. On a box each part takes every value from l_i to u_i, "
         "and does so independently of the others, so φ at any such point q is a value of f. The network for φ reads "
         "the bounds G of the parts' networks, and each point p within them is close to some q. Networks for several "
         "outputs stand side by side, and may share variables.",
     ),
-    "robust": (
+    robust: (
         "Robust classifiers",
         "A classifier is provably robust at a point if its interval bounds on the point's ball already decide the "
         "label. Either the network approximates a given classifier to within less than its margin on the balls, or it "
         "is built from regions that hold the balls of one class and avoid all others. X is one side of a ball.",
     ),
-    "extent": (
+    extent: (
         "The range of a function",
         "f runs from l to u on the domain. An enclosure of f bounds that range from outside, and f's values at two "
         "points p and q bound it from inside. The claimed bounds are a and b.",
     ),
-    "boolean": (
+    boolean: (
         "Boolean formulas as networks",
         "True is a signal that is on, and false one that is off. An induction over a formula has three cases.",
     ),
-    "reduction": (
+    reduction: (
         "From a formula to a gap",
         "A formula of k clauses, or of k terms, becomes a network on the unit cube whose extreme value is on one side "
         "of the gap 1/2 ± δ or the other, according to the formula's answer. The gadgets t1 to t5 are made of steps.",
@@ -127,16 +126,12 @@ class Chapter:
     lemmas: list[Lemma]
 
 
-@cache
-def chapters() -> list[Chapter]:
+def chapters() -> Iterator[Chapter]:
     """A lemma belongs to the first module that needs it, so it never comes before its parents."""
-    present = sorted(module.name for module in pkgutil.iter_modules(package.__path__) if module.name != "library")
-    found, seen = [], set[Lemma]()
-    for name in sorted(present, key=lambda name: [*_PROSE, name].index(name)):
-        module = import_module(f"{package.__name__}.{name}")
+    seen: set[Lemma] = set()
+    for module, (title, *prose) in _PROSE.items():
         named = [value for value in vars(module).values() if isinstance(value, Lemma)]
-        own = [lemma for lemma in closure([*named, *getattr(module, "THEOREMS", ())]) if lemma not in seen]
-        title, *prose = _PROSE.get(name) or (name.title(), *(module.__doc__ or "").split("\n\n"))
-        found.append(Chapter(name, title, tuple(prose), own))
+        listed = reduction.THEOREMS if module is reduction else []  # it makes most of its lemmas in lists
+        own = [lemma for lemma in closure([*named, *listed]) if lemma not in seen]
+        yield Chapter(module.__name__.rpartition(".")[2], title, tuple(prose), own)
         seen.update(own)
-    return found

@@ -6,27 +6,27 @@
 import sys
 from collections.abc import Iterator
 
-from ..api.lemmas import LemmasResult, lemmas
-from ..api.results import Result
+from ..auditing.library import LemmasResult, prove_library
+from ..claims.approximation.kind import INCLUSIONS
 from ..formats.files import write_bytes
+from ..present.document import Badge, Banner, Block, Document, Facts, Heading, Line, Table, say, status_of
+from ..present.maths import spelled
+from ..present.publish import written_as
+from ..present.results import Result, Rows
 from .argument import argument, graphs
 from .chapters import MEANINGS
-from .maths import spelled
-from .model import Badge, Banner, Block, Document, Facts, Heading, Line, Table, say, status_of
-from .standing import Standing
+from .record import Record
 from .trust import trusted
-from .writers import markdown
 
 PAPER = "Wang, Albarghouthi, Prakriya and Jha, Interval Universal Approximation for Neural Networks"
 NUMBERING = say(f"Numbered lemmas and definitions follow {PAPER}. Their statements here are iuaproof's own.")
-INCLUSIONS = spelled("[ l + δ , u − δ ] ⊆ N^# ( B ) ⊆ [ l − δ , u + δ ]")
 
 
 def banner(result: Result, text: str) -> Banner:
     return Banner(Badge(status_of(result.verdict), result.verdict), [text])
 
 
-def facts(rows: list[tuple[str, str]]) -> Facts:
+def facts(rows: Rows) -> Facts:
     """A row without a label continues the one before."""
     entries: list[tuple[str, list[Line]]] = []
     for label, text in rows:
@@ -39,7 +39,7 @@ def facts(rows: list[tuple[str, str]]) -> Facts:
 def tables(result: Result) -> Iterator[Block]:
     for number, table in enumerate(result.tables(), 1):
         yield Heading(table.title, 1, f"table-{number}")
-        yield Table(table.header, table.rows)
+        yield table
 
 
 def of_result(result: Result) -> Document:
@@ -48,14 +48,14 @@ def of_result(result: Result) -> Document:
 
 
 def of_lemmas(result: LemmasResult, pictures: bool = True) -> Document:
-    standings = {one.lemma: Standing(status_of(one.verdict), one.reason) for one in result.lemmas}
-    used = {name for lemma in standings for term in [*lemma.hypotheses, lemma.goal] for name in term.variables}
-    count = f"z3 discharged {sum(map(bool, result.lemmas))} of these {len(standings)} lemmas for symbolic parameters."
+    records = {one.lemma: Record(status_of(one.verdict), one.reason) for one in result.lemmas}
+    used = {name for lemma in records for term in [*lemma.hypotheses, lemma.goal] for name in term.variables}
+    count = f"z3 discharged {sum(map(bool, result.lemmas))} of these {len(records)} lemmas for symbolic parameters."
     blocks: list[Block] = [
         banner(result, f"{count} {result.reason}".strip()),
         Heading("The claim", 1, "claim"),
         say(
-            "Let f be continuous on a box C, and let ", spelled("N^# ( B )"), " be what plain interval propagation "
+            "Let f be continuous on a box C, and let ", spelled("N^#(B)"), " be what plain interval propagation "
             "through a network N gives on a box B. N δ-interval approximates f if, for every box B inside C, on which "
             "f has the least value l and the greatest value u, ", INCLUSIONS, " (Definition 3.6).",
         ),
@@ -71,13 +71,13 @@ def of_lemmas(result: LemmasResult, pictures: bool = True) -> Document:
     if symbols := [(spelled(name), meaning) for name, meaning in MEANINGS.items() if name in used]:
         blocks += [Heading("The parameters", 1, "numbers"), Table(("Symbol", "Meaning"), symbols)]
     if pictures:
-        blocks += [Heading("Dependencies", 1, "dependencies"), *graphs(standings)]
-    return Document("The general proof", [*blocks, Heading("The argument", 1, "argument"), *argument(standings)])
+        blocks += [Heading("Dependencies", 1, "dependencies"), *graphs(records)]
+    return Document("The general proof", [*blocks, Heading("The argument", 1, "argument"), *argument(records)])
 
 
 def manual_page() -> bytes:
     note = b"<!-- Generated from the lemma library by: python -m iuaproof.reporting.general docs/proof.md -->\n"
-    return note + markdown.write(of_lemmas(lemmas(), pictures=False), "")[0]
+    return note + written_as("markdown", of_lemmas(prove_library(None), pictures=False))[0]
 
 
 if __name__ == "__main__":

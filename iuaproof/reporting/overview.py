@@ -1,25 +1,36 @@
 """The README's picture: `python -m iuaproof.reporting.overview docs/images/overview.png`."""
 
 import sys
+from typing import cast
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from ..api.bounds import bounds
-from ..api.certify import certify
+from ..claims.approximation.search import approximate
+from ..claims.issue import Issuer
+from ..claims.problem import read_goal
+from ..construct.parameters import Setting
 from ..formats.files import write_bytes
-from .canvas import BLUE, ORANGE, PALE, image, styled
-from .model import Picture
+from ..kernel.activation import squashable
+from ..kernel.interval import Interval, point
+from ..kernel.network import Network
+from ..present.canvas import BLUE, ORANGE, PALE, rendered, styled
+from ..present.document import Picture
+from ..search.floats import network_bounds, values
 
 FUNCTION, DELTA, BOX = "sin(2*x)+1", 0.25, (1.7, 3.3)
 
 
 def overview() -> bytes:
-    result = certify(FUNCTION, domain="x=0:5", delta=DELTA)
+    goal, setting = read_goal(FUNCTION, "x=0:5", DELTA), Setting(squashable("sigmoid"), True)
+    result = approximate(goal, setting, "auto", Issuer("auto", False, None))
+    certified = cast(Network, result.network)
     x = np.linspace(0, 5, 2001)
-    f, network = np.sin(2 * x) + 1, bounds(result, boxes=np.stack([x, x], axis=1)[:, None]).bounds[:, 0, 0]
-    (lo, hi), inside = bounds(result, boxes=[[BOX]]).bounds[0, 0], f[(BOX[0] <= x) & (x <= BOX[1])]
+    f, network = values(goal.graph, x[None])[0], network_bounds(certified, point(x[None])).lo[0]
+    bounds = certified.bounds(Interval(*np.reshape(BOX, (2, 1, 1))))
+    lo, hi = bounds.lo.item(), bounds.hi.item()
+    inside = f[(BOX[0] <= x) & (x <= BOX[1])]
     with styled():
         figure = Figure(figsize=(8, 3.1), layout="constrained")
         axes = figure.add_subplot(xlabel="x", xlim=(0, 5), ylim=(-0.4, 2.75))
@@ -30,7 +41,7 @@ def overview() -> bytes:
         text = f"On the box {BOX[0]} ≤ x ≤ {BOX[1]}\nrange of f: [{inside.min():.2f}, {inside.max():.2f}]\n"
         axes.text(sum(BOX) / 2 - 0.1, hi + 0.1, f"{text}interval bounds: [{lo:.2f}, {hi:.2f}]", ha="center")
         axes.legend(loc="upper center", ncols=3, fontsize=9, borderaxespad=0)
-    return image(Picture("", figure), "png")
+    return rendered(Picture("", figure), "png")
 
 
 if __name__ == "__main__":

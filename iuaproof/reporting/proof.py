@@ -4,22 +4,23 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
-from .. import __version__
-from ..api.check import CheckResult
-from ..api.claims import kind_of
-from ..api.results import decimal, shortened
+from ..claims.kind import Kind
+from ..claims.result import CheckResult
+from ..construct.steps import goal_of, tag_of
 from ..formats.certificate import encode
-from ..kernel.certificate import Certificate
-from ..kernel.check import Checked
-from ..kernel.rule import Approximation
-from .argument import Standings, argument, graphs, link
+from ..formats.wording import shortened
+from ..kernel.errors import Failure
+from ..present.document import Badge, Banner, Block, Code, Document, Facts, Heading, Inline, Line, Table, say, status_of
+from ..present.maths import spelled, typeset_number
+from ..rules import Certificate, Checked
+from ..version import VERSION
+from .argument import Records, argument, graphs, link
 from .chapters import MEANINGS
-from .figures import MALFORMED, figures
-from .general import INCLUSIONS, NUMBERING, banner, facts, tables
-from .maths import numeral, spelled
-from .model import Badge, Banner, Block, Code, Document, Facts, Heading, Inline, Line, Table, say, status_of
-from .standing import standings
+from .general import NUMBERING, banner, facts, tables
+from .pictures import pictures_of
+from .record import records_of
 from .trust import trusted
 
 _STEPS = 12  # listed one by one
@@ -34,29 +35,26 @@ _STAGES = {
 }
 
 
-def _claim(result: CheckResult, certificate: Certificate) -> Iterator[Block]:
-    claim = certificate.claim
+def _claim(result: CheckResult, kind: Kind[Any]) -> list[Block]:
     try:
-        rows = [row for row in kind_of(certificate).describe(certificate) if row[0] != "trusted"]
-    except MALFORMED:
-        yield say("The claim is malformed, and cannot be put in words.")
-        return
-    if isinstance(claim, Approximation):
-        rows = [(label, shortened(claim.function, _FORMULA) if label == "function" else text) for label, text in rows]
-        yield say(
-            "Let f be the function below, and N the network that the certificate describes. Take any box B inside the "
-            "domain, and let l and u be the least and the greatest value on B of f, or of any one of its outputs. "
-            "Then the interval ", spelled("N^# ( B )"), " that plain interval propagation gives for it satisfies",
-        )  # fmt: skip
-        yield say(INCLUSIONS, f", with δ = {decimal(claim.delta)}. The first interval is empty if u − l < 2δ.")
-    else:
-        yield from (say(f"{text[:1].upper()}{text[1:]}.") for label, text in rows if label == "claim")
+        theorem, rows = kind.theorem(), kind.rows()
+    except Failure:
+        return [say("The claim is malformed, and cannot be put in words.")]
     if result.network:
         float32 = "float32 weights; the claim also covers float32 evaluation, with sums in any order"
-        weights = float32 if certificate.precision == "float32" else "exact rational weights"
-        rows += [("network", f"{result.neurons:,} neurons, depth {result.depth}, {weights}")]
-    codes = ("function", "domain", "activation")
-    yield Facts([(label, [[Code(text) if label in codes else text]]) for label, text in rows if label != "claim"])
+        weights = float32 if kind.certificate.precision == "float32" else "exact rational weights"
+        rows.append(("network", f"{result.neurons:,} neurons, depth {result.depth}, {weights}"))
+
+    def shown(label: str, text: str) -> Inline:
+        if label == "function":  # a page has room for more of it than a terminal
+            return Code(shortened(kind.claim.goal().function, _FORMULA))
+        return Code(text) if label in ("domain", "activation") else text
+
+    return [*theorem, Facts([(label, [[shown(label, text)]]) for label, text in rows])]
+
+
+def _badge(passed: bool) -> Badge:
+    return Badge("passed", "passed") if passed else Badge("unreached", "not reached")
 
 
 def _stage_in_hand(checked: Checked) -> str:
@@ -65,19 +63,19 @@ def _stage_in_hand(checked: Checked) -> str:
     return "evidence" if checked.stage == "function" else checked.stage
 
 
-def _stages(result: CheckResult, certificate: Certificate, checked: Checked) -> Table:
+def _stages(result: CheckResult, kind: Kind[Any], checked: Checked) -> Table:
     """Evidence and lemmas take turns, step by step, so a failure in one may leave the other part done."""
     last = len(_STAGES) if checked.verdict == "proved" else list(_STAGES).index(_stage_in_hand(checked))
     status = status_of(checked.verdict)
     rows: list[tuple[Inline, ...]] = []
     for position, (name, text) in enumerate(_STAGES.items()):
-        badge = Badge("passed", "passed") if position < last else Badge("unreached", "not reached")
+        badge = _badge(position < last)
         if position == last:
             badge, text = Badge(status, status), checked.reason
         elif checked.derivations and checked.step is not None:
-            begun = name == "evidence" and len(checked.derivations) < len(certificate.proof)
+            begun = name == "evidence" and len(checked.derivations) < len(kind.certificate.proof)
             badge = Badge("unreached", "begun") if begun or (name == "lemmas" and position > last) else badge
-        if hasattr(certificate.claim, "activation") or name not in ("activation", "network"):
+        if kind.activation() is not None or name not in ("activation", "network"):
             rows.append((name, badge, text))
     if result.confirm:
         rows.append(("confirmation", Badge("passed", "agrees"), f"Not part of the proof: {result.confirm}."))
@@ -86,7 +84,7 @@ def _stages(result: CheckResult, certificate: Certificate, checked: Checked) -> 
 
 def _steps(certificate: Certificate, checked: Checked) -> Iterator[Block]:
     proof = certificate.proof
-    rules = [str(step.__struct_config__.tag) for step in proof]
+    rules = list(map(tag_of, proof))
     counts = ", ".join(f"{count:,} by the rule {rule}" for rule, count in Counter(rules).items())
     stopped = [] if checked.step is None else [checked.step]
     shown = sorted({*range(min(_STEPS - 2, len(proof))), *stopped, len(proof) - 2, len(proof) - 1})
@@ -96,12 +94,11 @@ def _steps(certificate: Certificate, checked: Checked) -> Iterator[Block]:
     )
     rows: list[tuple[Inline, ...]] = []
     for index in shown:
-        goal = getattr(proof[index], "goal", None)
-        status = "passed" if index < len(checked.derivations) else "unreached"
-        badge = Badge("passed", "passed") if status == "passed" else Badge("unreached", "not reached")
+        goal = goal_of(proof[index])
+        badge = _badge(index < len(checked.derivations))
         if index == checked.step:
             badge = Badge(status_of(checked.verdict), status_of(checked.verdict))
-        about = (Code(shortened(goal.function, 80)), numeral(goal.delta)) if goal else ("the claim", "")
+        about = (Code(shortened(goal.function, 80)), typeset_number(goal.delta)) if goal else ("the claim", "")
         rows.append((str(index), rules[index], *about, badge))
     yield Table(("Step", "Rule", "About", "δ", "Outcome"), rows)
 
@@ -113,11 +110,11 @@ def _numbers(checked: Checked) -> Iterator[Block]:
     for name in dict.fromkeys(name for found in values for name in found):
         taken = [found[name] for found in values if name in found]
         ends = [min(taken), max(taken)] if len(values) > 1 else taken
-        rows.append((spelled(name), *map(numeral, ends), MEANINGS.get(name, "")))
+        rows.append((spelled(name), *map(typeset_number, ends), MEANINGS.get(name, "")))
     yield Table(("Symbol", *(("Least", "Greatest") if len(values) > 1 else ("Value",)), "Meaning"), rows)
 
 
-def _banner(result: CheckResult, lemmas: Standings) -> Banner:
+def _banner(result: CheckResult, lemmas: Records) -> Banner:
     if result:
         return banner(result, f"The kernel checked the certificate, and discharged all {len(lemmas)} of its lemmas.")
     if result.verdict == "refuted":
@@ -132,30 +129,32 @@ def _origin(result: CheckResult) -> Facts:
     if result.certificate:
         with suppress(UnicodeError):
             entries += [("SHA-256", [[Code(hashlib.sha256(encode(result.certificate)).hexdigest())]])]
-    return Facts([*entries, ("checked by", [[f"iuaproof {__version__}"]])])
+    return Facts([*entries, ("checked by", [[f"iuaproof {VERSION}"]])])
 
 
 def of_check(result: CheckResult, pictures: bool = True) -> Document:
-    certificate, checked = result.certificate, result.checked
+    kind, checked = result.kind, result.checked
     title = "Proof document" if result else "Proof document: not proved"
-    if certificate is None or checked is None:
+    if kind is None or checked is None:
         why = say("No certificate reached the kernel, so there is no theorem and no argument to show.")
         return Document(title, [_banner(result, {}), why, facts(result.rows()), *tables(result)])
-    lemmas, several = standings(certificate, checked), len(certificate.proof) > 1
+    certificate = kind.certificate
+    lemmas = records_of(certificate, checked)
+    several = len(certificate.proof) > 1
     blocks: list[Block] = [
         _banner(result, lemmas),
         Heading("Theorem" if result else "The claim, which is not proved", 1, "theorem"),
-        *_claim(result, certificate),
+        *_claim(result, kind),
         Heading("What is trusted", 1, "trusted"),
-        *trusted(certificate),
+        *trusted(kind),
         Heading("The check", 1, "check"),
         _origin(result),
-        _stages(result, certificate, checked),
+        _stages(result, kind, checked),
         *(_steps(certificate, checked) if several else ()),
         *tables(result),
     ]
     if pictures:
-        blocks += [Heading("Pictures", 1, "pictures"), *figures(certificate, checked)]
+        blocks += [Heading("Pictures", 1, "pictures"), *pictures_of(kind, checked)]
     if checked.derivations:
         blocks += [Heading("The numbers", 1, "numbers"), *_numbers(checked)]
     if lemmas:

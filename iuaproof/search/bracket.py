@@ -24,7 +24,7 @@ class Splits:
 
     @staticmethod
     def joined(parts: list["Splits"]) -> "Splits":
-        return Splits(*(np.concatenate([getattr(part, name) for part in parts]) for name in ("cell", "depth", "code")))
+        return Splits(*np.hstack([(part.cell, part.depth, part.code) for part in parts]))
 
     def renumbered(self, position: Array) -> "Splits":
         """With cell i renamed position[i], and dropped where that is negative."""

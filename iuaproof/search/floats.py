@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..kernel import tasks
+from ..kernel import gadgets, tasks
+from ..kernel.activation import Activation
 from ..kernel.elementary import Elementary
 from ..kernel.function import Function
 from ..kernel.image import elementary_of, terms_of
@@ -78,11 +79,8 @@ def values(function: Function, points: Array) -> Array:
             n = int(node.numbers[0].p)
             value = np.abs(args[0]) ** n * (np.sign(args[0]) if n % 2 else 1)
         found.append(value)
-    return (
-        found[function.outputs[0]][None]
-        if len(function.outputs) == 1
-        else np.array([found[i] for i in function.outputs])
-    )
+    outputs = [found[i] for i in function.outputs]
+    return outputs[0][None] if len(outputs) == 1 else np.array(outputs)  # one output is not copied
 
 
 def _sigmoid(z: Array) -> Array:
@@ -115,3 +113,13 @@ def network_bounds(network: Network, boxes: Interval, activate: Activate = _acti
         return _in_batches(network, activate, boxes)
     _in_batches(network, activate, boxes[:, :0])  # sets up the sparse matrices here, and not in every worker
     return columns(tasks.run(partial(_in_batches, network, activate), runs, "propagating boxes"))
+
+
+def squashed(activation: Activation, z: Array) -> Array:
+    """The activation t if it is bounded, or else t(1 − t(−z)) as in Proposition 2.4."""
+
+    def t(z: Array) -> Array:
+        value: Array = values(activation.function, z[None])[0]
+        return value
+
+    return t(z) if activation.bounded else gadgets.squash(t, z, 1)

@@ -7,10 +7,9 @@ from pathlib import Path
 import numpy as np
 from harness import header, iuaproof, row
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
-from export_support import hard_points, run_onnx
+sys.path.insert(0, str(Path(__file__).parents[1] / "helpers"))
+from export_support import hard_points, run_onnx, runtime_error
 from support import ACTIVATIONS, python_function
-from test_export import runtime_error
 
 from iuaproof import check
 

@@ -17,7 +17,7 @@ from iuaproof.kernel import limits, work
 from iuaproof.kernel.check import check
 
 EXAMPLES = Path(__file__).parents[2] / "certificates"
-sys.path.append(str(Path(__file__).parents[1]))
+sys.path.append(str(Path(__file__).parents[1] / "helpers"))
 
 
 def edited(name, claim=(), **step):

@@ -273,7 +273,7 @@ def test_an_activation_that_is_too_small_for_float32_may_be_lost():
     def make(net, x):
         return squashed(net, x) * 2**90
 
-    tiny = "min(relu(x), 1)*exp(-89)"  # just below the least normal number
+    tiny = "min(relu(x), 1)*exp(-88)"  # just below the least normal number
     assert "may move the sum" in overruns(make, 2**90 * LEAST / 10, (0, 1), activation=tiny)[0]
 
 

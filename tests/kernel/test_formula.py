@@ -1,21 +1,13 @@
 import math
 
-import numpy as np
 import pytest
+from formula_values import message, value
 
 from iuaproof.kernel import limits
 from iuaproof.kernel.errors import Invalid
 from iuaproof.kernel.formula import parse
 from iuaproof.kernel.function import Graph
-from iuaproof.kernel.image import DEFINED, image
-from iuaproof.kernel.interval import point
 from iuaproof.kernel.numbers import Q
-
-
-def value(text, **at):
-    found = image(parse(text, tuple(at)), point(np.array(list(at.values()), float).reshape(-1, 1)))
-    assert found.doubt[0] == DEFINED
-    return found.values.lo[:, 0].tolist()
 
 
 @pytest.mark.parametrize(
@@ -123,12 +115,6 @@ def test_limits(text, reason):
 def test_what_is_within_the_limits_is_read():
     assert value("x^10000 + 2^9000/2^8999 + " + "(x+2*" * 100 + "0" + ")" * 100, x=0) == pytest.approx([2])
     assert value("+".join(["x"] * 3000), x=1) == pytest.approx([3000])
-
-
-def message(text, *names):
-    with pytest.raises(Invalid) as error:
-        parse(text, names or ("x",))
-    return str(error.value)
 
 
 def test_a_message_shows_the_text_just_before_the_place():

@@ -1,7 +1,7 @@
 """Limits on what is read, each lowered so that both sides of it are quick to reach."""
 
 import pytest
-from test_formula import message, value
+from formula_values import message, value
 
 from iuaproof.kernel import limits
 from iuaproof.kernel.errors import Invalid

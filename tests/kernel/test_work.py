@@ -10,7 +10,7 @@ from iuaproof.kernel import costs, evidence, limits, work
 from iuaproof.kernel.builder import Builder
 from iuaproof.kernel.formula import parse
 from iuaproof.kernel.rules import grid
-from iuaproof.search.extent import BUDGET
+from iuaproof.search.ranges import BUDGET
 
 
 def forbid(monkeypatch, owner, name):

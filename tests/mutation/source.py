@@ -60,7 +60,7 @@ def reimported(mutant):
     original = loader.get_code
     loader.get_code = lambda self, name: code if code and self.path == str(mutant.path) else original(self, name)
     # This one test kills most, and is quicker without pytest.
-    sys.path += [str(TESTS), str(TESTS / "kernel")]
+    sys.path += [str(TESTS / "helpers"), str(TESTS / "kernel")]
     importlib.import_module("test_released").test_their_obligations_are_the_whole_library()
     files = [*own_tests(mutant), TESTS / "kernel" / "test_released.py"]
     return any(pytest.main([*OPTIONS, str(path)]) for path in files)

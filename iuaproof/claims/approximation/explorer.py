@@ -1,0 +1,69 @@
+"""The data behind the box that a reader drags."""
+
+import math
+from typing import Any
+
+from ...kernel.function import Function
+from ...kernel.interval import doubles
+from ...kernel.network import Network
+from ...kernel.numbers import Q, nearest
+from ...kernel.rule import Axis, Goal
+from ...present.document import Block, Explorer
+from ...present.sections import decimals_for, drawable
+
+# Past these a page would be slow, or its size would follow the network's.
+NUMBERS = 50_000  # weights and biases
+OPERATIONS = 2_000  # of f, counting a table's entries
+OUTPUTS = 8
+
+
+def _function(f: Function) -> dict[str, object]:
+    return {"nodes": [(node.op, node.args, _listed(node.numbers)) for node in f.nodes], "outputs": f.outputs}
+
+
+def _listed(numbers: Any) -> list[float]:
+    found: list[float] = doubles(numbers).tolist()
+    if not all(map(math.isfinite, found)):
+        raise OverflowError("a number is beyond the range of doubles")
+    return found
+
+
+def _axis(axis: Axis) -> dict[str, object]:
+    """The box's ends are multiples of 10^exponent inside the side, from `first` to `last`."""
+    lo, hi = _listed((axis.lo, axis.hi))
+    exponent = math.floor(math.log10(hi - lo)) - 3 if lo < hi else 0
+    first, last = int((axis.lo / Q(10) ** exponent).ceil()), int((axis.hi / Q(10) ** exponent).floor())
+    if lo < hi and max(-first, last) > 10**14:
+        raise OverflowError("the side is too narrow for doubles")
+    ticks = {"exponent": exponent, "first": first, "last": last}
+    return {"name": axis.name, "lo": lo, "hi": hi, "fixed": lo == hi} | ticks
+
+
+def explorer(goal: Goal, network: Network) -> list[Block]:
+    f, delta = goal.graph, float(drawable(nearest(goal.delta)))
+    if (
+        len(goal.domain) > 2
+        or all(axis.lo == axis.hi for axis in goal.domain)
+        or len(f.outputs) > OUTPUTS
+        or sum(1 + len(node.numbers) for node in f.nodes) > OPERATIONS
+        or sum(len(layer) + len(layer.weights) for layer in network.layers) > NUMBERS
+    ):
+        return []
+    layers = [
+        {
+            "starts": layer.starts.tolist(),
+            "sources": layer.sources.tolist(),
+            "weights": _listed(layer.weights),
+            "bias": _listed(layer.bias),
+            "activation": layer.activation and _function(layer.activation),
+        }
+        for layer in network.layers
+    ]
+    data = {
+        "axes": [_axis(axis) for axis in goal.domain],
+        "f": _function(f),
+        "network": {"layers": layers, "outputs": network.outputs},
+        "delta": delta,
+        "decimals": decimals_for(delta),
+    }
+    return [Explorer(data)]

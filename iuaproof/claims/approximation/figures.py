@@ -1,0 +1,177 @@
+"""A network against the function that it approximates."""
+
+from itertools import islice
+
+import numpy as np
+
+from ...confirm.worst import cost, overshoot, ranges, worst_boxes
+from ...kernel.evidence import as_interval
+from ...kernel.function import Function
+from ...kernel.interval import Interval, columns
+from ...kernel.network import Network
+from ...kernel.numbers import nearest
+from ...kernel.rule import Goal
+from ...present.canvas import BLUE, GREY, ORANGE, PALE, legend, panel
+from ...present.document import Block, Figure, Picture, Table
+from ...present.sections import OUTPUTS, Plottable, Section, decimals_for, drawable, section_of
+from ...search.bracket import Bracket
+from ...search.defined import single_outputs
+from ...search.floats import network_bounds
+
+_VARIABLES = 16  # past this, branch and bound on f costs more than a picture is worth
+_BOXES = 3  # from the search
+_SIZES = (0.02, 0.1, 0.4)  # of further boxes, as shares of each side
+
+
+def _curves(line: Section, f: Plottable, net: Plottable | None, delta: float, gap: bool) -> list[Picture]:
+    """For each output, f in its band; with `gap`, also N − f, which shows what a narrow band hides."""
+    (x,), exact, pictures = line.ticks(f.budget), line.sample(f)[:OUTPUTS], []
+    budget = min(f.budget, net.budget // 4 if len(line.names) > 1 else net.budget) if net else 0
+    (coarse,), found = line.ticks(budget), line.sample(net, budget) if net else None
+    for output, y in enumerate(exact):
+        label = f"output {output}" if len(exact) > 1 else ""
+        picture, axes = line.panel("f in its δ band, and the network", label)
+        axes.fill_between(x, y - delta, y + delta, color=PALE, label="f ± δ")
+        axes.plot(x, y, "--", color=BLUE, label="f", zorder=3)
+        pictures.append(picture)
+        if found is not None:
+            axes.plot(coarse, found[output], color=ORANGE, label="network N")
+        legend(axes)
+        if found is not None and gap:
+            picture, axes = line.panel("The network's error against ±δ", label)
+            axes.axhspan(-delta, delta, color=PALE, label="±δ")
+            axes.plot(coarse, found[output] - line.sample(f, budget)[output], color=ORANGE, label="N − f", lw=0.9)
+            legend(axes)
+            pictures.append(picture)
+    return pictures
+
+
+def _maps(plane: Section, f: Plottable, net: Plottable | None, delta: float, label: str) -> list[Picture]:
+    exact = plane.sample(f)[0]
+    if net is None:
+        return [plane.map(f"f{label}", exact)[0]]
+    budget = min(f.budget, net.budget)
+    found = plane.sample(net, budget)[0]
+    error = drawable((found - plane.sample(f, budget)[0]) / delta)
+    both, reach = np.append(exact, found), max(1, np.nanmax(np.abs(error)))
+    scale = {"vmin": np.nanmin(both), "vmax": np.nanmax(both)}
+    return [
+        plane.map(f"f{label}", exact, **scale)[0],
+        plane.map(f"network N{label}", found, **scale)[0],
+        plane.map(f"(N − f)/δ{label}", error, cmap="PuOr_r", vmin=-reach, vmax=reach)[0],
+    ]
+
+
+def overview(goal: Goal, network: Network | None) -> list[Block]:
+    f, net = Plottable.of_function(goal.graph), Plottable.of_network(network) if network else None
+    delta = float(drawable(nearest(goal.delta)))
+    section, wide = section_of(goal.domain, f)
+    outputs = len(goal.graph.outputs)
+    caption = "f with the band of ±δ around it" + ", and the network's values" * bool(net)
+    some = f" The first {OUTPUTS} of {outputs:,} outputs are drawn." * (outputs > OUTPUTS)
+    if len(wide) == 1:
+        return [Figure("function", _curves(section, f, net, delta, True), f"{caption}{section.rest}.{some}")]
+    lines = [section.along(axis) for axis in wide[: 3 if len(wide) > 2 and outputs == 1 else 1]]
+    curves = [picture for line in lines for picture in _curves(line, f, net, delta, False)]
+    along = ", ".join(line.names[line.free[0]] for line in lines)
+    point = section.along().rest if len(lines) > 1 else lines[0].rest
+    text = f"Maps of f{', of the network and of its error' * bool(net)}{section.rest}. Then {caption}, along {along}"
+    text += ", with the other variables" * (len(lines) > 1) + f"{point}.{some}"
+    return [Figure("function", [*_maps(section, f, net, delta, ", output 0" * (outputs > 1)), *curves], text)]
+
+
+def _distinct(boxes: Interval, whole: Interval) -> Interval:
+    """The search closes in on a few places, so most of its boxes are near copies."""
+    ends, near = np.vstack([boxes.lo, boxes.hi]), np.tile(whole.hi - whole.lo, (2, 1)) / 50
+    kept: list[int] = []
+    for i in range(ends.shape[1]):
+        if not (np.abs(ends[:, kept] - ends[:, [i]]) <= near).all(axis=0).any():
+            kept.append(i)
+    return boxes[:, np.array(kept[:_BOXES])]
+
+
+def _worst_of_each_size(f: Function, network: Network, output: int, whole: Interval, delta: float) -> Interval:
+    """The search ends at points, where a staircase is at its worst; a reader wants to see wide boxes too."""
+    few = len(whole.lo) <= _VARIABLES
+    sizes, count = _SIZES if few else (0, *_SIZES), int(np.clip(min(1e6 / network.size, 4e5 / cost(f)), 1, 40))
+    sides = (whole.hi - whole.lo) * np.repeat(sizes, count)
+    start = whole.lo + (whole.hi - whole.lo - sides) * np.random.default_rng(0).random(sides.shape)
+    boxes = Interval(start, np.minimum(start + sides, whole.hi))
+    bounds, found = network_bounds(network, boxes)[output], ranges(f, boxes, delta / 100, 30 * few)
+    errors = np.maximum(overshoot(bounds, found.outer), overshoot(found.inner, bounds)).reshape(-1, count)
+    return boxes[:, errors.argmax(axis=1) + count * np.arange(len(sizes))]
+
+
+def _candidates(goal: Goal, network: Network, delta: float) -> tuple[int, Interval, Bracket, str]:
+    """An output, its bad boxes followed by the whole domain, f's range on each, and how they were found."""
+    whole, functions = as_interval([goal.box]).in_doubles(), single_outputs(goal.graph)[:OUTPUTS]
+    output, searched, how = 0, [], "The worst of some random boxes at each size"
+    if few := len(goal.box) <= _VARIABLES:
+        found = [worst_boxes(f, goal.box, delta, network, i, 1 / len(functions)) for i, f in enumerate(functions)]
+        output = max(range(len(found)), key=lambda i: found[i].errors[0])
+        searched = [_distinct(found[output].boxes, whole)]
+        how = f"The worst of {found[output].tried:,} boxes that a search tried, often single points; the worst of some"
+        how += " wider random boxes"
+    boxes = columns([*searched, _worst_of_each_size(functions[output], network, output, whole, delta), whole])
+    return output, boxes, ranges(functions[output], boxes, delta / 1e4, 500 * few), how
+
+
+def _box_text(names: tuple[str, ...], box: Interval) -> str:
+    sides = (
+        f"{name}={a:.5g}" + f":{b:.5g}" * (a < b)
+        for name, a, b in zip(names, box.lo.tolist(), box.hi.tolist(), strict=True)
+    )
+    return ", ".join(islice(sides, 4)) + ", …" * (len(names) > 4)
+
+
+def worst(goal: Goal, network: Network) -> list[Block]:
+    delta = float(drawable(nearest(goal.delta)))
+    output, boxes, found, how = _candidates(goal, network, delta)
+    # Against a range that is not pinned down, a sound network would seem to be off.
+    known = overshoot(found.outer, found.inner) <= delta / 100
+    if not known.any():
+        raise ValueError("the range of f was not found on any box")
+    boxes, inner, x = boxes[:, known], found.inner[known], np.arange(known.sum())
+    bounds = network_bounds(network, boxes)[output]
+    low, high, lower, upper = map(drawable, (inner.lo, inner.hi, bounds.lo, bounds.hi))
+    labels = [*map(str, x[:-1] + 1), "all" if known[-1] else str(len(x))]
+
+    first, axes = panel("The network's bounds beside f's range on each box", "box")
+    axes.bar(np.tile(x, 2), 2 * delta, 0.7, drawable(np.append(low, high) - delta), color=PALE, label="ends of f ± δ")
+    axes.use_sticky_edges = False
+    for shift, ends, colour, marker, label in (
+        (-0.15, (low, high), BLUE, "_", "f"),
+        (0.15, (lower, upper), ORANGE, ".", "network"),
+    ):
+        axes.vlines(x + shift, *ends, color=colour)
+        axes.plot(np.tile(x + shift, 2), np.concatenate(ends), marker, color=colour, label=label, mew=1.5)
+    second, errors = panel("How far each bound is from the end of f's range", "box", "bound − end of f's range, in δ")
+    errors.axhspan(-1, 1, color=PALE)
+    errors.axhline(0, color=GREY, lw=0.6)
+    errors.plot(x, drawable((lower - low) / delta), "v", color=BLUE, label="lower", fillstyle="none", ms=8)
+    errors.plot(x, drawable((upper - high) / delta), "^", color=ORANGE, label="upper", ms=5)
+    for plot in (axes, errors):
+        plot.set_xticks(x, labels)
+        legend(plot)
+
+    decimals = decimals_for(delta)
+    digits = f"z.{decimals}f" if 0 <= decimals <= 12 else ".5e"
+    rows = [
+        (
+            label,
+            "the domain" if label == "all" else _box_text(goal.names, boxes[:, i]),
+            *(f"[{a[i]:{digits}}, {b[i]:{digits}}]" for a, b in ((low, high), (lower, upper))),
+            f"{max(abs(lower[i] - low[i]), abs(upper[i] - high[i])) / delta:.3f}",
+        )
+        for i, label in enumerate(labels)
+    ]
+    caption = (
+        f"{how}{'; and the whole domain' * bool(known[-1])}. "
+        f"{f'They are for output {output}. ' * (len(goal.graph.outputs) > 1)}"
+        "By the claim, each of the network's bounds is within δ of its end of f's range, in the shaded band: "
+        "it neither reaches too far nor falls short."
+    )
+    return [
+        Figure("worst", [first, second], caption),
+        Table(("Box", "Where", "Range of f", "Network", "Error/δ"), rows),
+    ]

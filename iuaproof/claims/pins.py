@@ -1,0 +1,73 @@
+"""Rejects a certificate that is about anything else than the user expects."""
+
+import re
+from typing import Any
+
+from ..construct.steps import tag_of
+from ..formats.decimals import numeral
+from ..formats.wording import shortened
+from ..kernel.errors import Invalid, Rejected, require
+from ..kernel.formula import CONSTANTS, NAME, RESERVED, parse
+from ..kernel.function import Function
+from ..kernel.rule import Goal, box_of
+from ..present.describe import domain_text
+from .kind import Kind, reading_claim
+from .kinds import KINDS
+from .problem import Domain, FunctionLike, Number, read_domain, read_source, sides_of
+
+
+def _shadowing(function: Function) -> list[str]:
+    """The variables that the function reads under the name of a constant or of a function, such as e."""
+    read = (function.variables[int(node.numbers[0].p)] for node in function.nodes if node.op == "var")
+    return [name for name in read if name in RESERVED]
+
+
+def _require_same_function(goal: Goal, function: FunctionLike, domain_is_pinned: bool, **selection: Any) -> None:
+    formula, axes = read_source(function, sides_of(goal.domain), **selection)
+    names = tuple(axis.name for axis in axes)
+    other = "claim: the certificate is for another function"
+    try:
+        pinned = parse(formula, names)
+    except Invalid:
+        # If it can be read with variables of its own, it is another function, and not the user's error.
+        used = set(re.findall(r"(?<![\w.])[^\W\d]\w*+(?!\s*[(\[=])", formula))
+        defined = set(re.findall(rf"(?<!\w)({NAME})\s*=", formula))
+        parse(formula, tuple(sorted((used - set(CONSTANTS) | set(names)) - defined)))
+        raise Rejected(other) from None
+    # A file or an expression says itself which names are variables. In typed text, the certificate must not decide.
+    is_typed = isinstance(function, str) and formula == function.strip()
+    if is_typed and not domain_is_pinned and (taken := ", ".join(_shadowing(pinned))):
+        raise Rejected(
+            f"claim: the certificate takes {taken} for a variable, which changes what the formula means; "
+            f"if you mean that, name {taken} in `domain`"
+        )
+    require(names == goal.names and pinned.same_as(goal.graph), other)
+
+
+def require_pins(
+    kind: Kind[Any],
+    tag: str | None,
+    function: FunctionLike,
+    domain: Domain | None,
+    delta: Number | None,
+    **selection: Any,
+) -> None:
+    """`tag` names the kind, which any other pin makes `approximation` by default."""
+    if all(pin is None for pin in (tag, function, domain, delta)):
+        return
+    wanted, found = (tag or "approximation").lower(), tag_of(kind.claim)
+    if wanted not in (names := list(map(tag_of, KINDS))):
+        raise Invalid(f"the kind must be one of {', '.join(names)}, not {tag!r}")
+    require(found == wanted, f"claim: the certificate is of another kind; see `kind='{found}'`")
+    with reading_claim():
+        about = kind.claim.network()
+        own = about[0] if about else kind.claim.goal().domain
+        box_of(own)
+    if domain is not None:
+        require(read_domain(domain) == own, f"claim: the certificate is for the domain {shortened(domain_text(own))}")
+    if function is not None:
+        _require_same_function(kind.readable_goal(), function, domain is not None, **selection)
+    if delta is not None:
+        if (claimed := kind.delta()) is None:
+            raise Rejected("claim: this kind of certificate has no δ")
+        require(kind.delta_meant(delta) == claimed, f"claim: the certificate is for δ = {numeral(claimed)}")

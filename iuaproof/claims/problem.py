@@ -1,0 +1,181 @@
+"""Turns what a user gives (a function, a domain, δ, an activation) into exact data."""
+
+import itertools
+import re
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import Any, TypeAlias, get_args
+
+import numpy as np
+
+from ..construct.auto import spread
+from ..construct.parameters import round_down
+from ..formats.sources import read_function
+from ..formats.vnnlib import read as vnnlib
+from ..formats.wording import shortened
+from ..kernel import limits
+from ..kernel.activation import NAMED, Activation, squashable
+from ..kernel.errors import Invalid
+from ..kernel.formula import parse
+from ..kernel.image import DEFINED, image
+from ..kernel.interval import point
+from ..kernel.numbers import ONE, Q, Side, exact, nearest, number
+from ..kernel.rule import Axis, Goal, box_of
+from ..present.describe import domain_text
+from ..search.bracket import Bracket, used_axes
+from ..search.defined import ensure_defined, single_outputs
+
+Number: TypeAlias = str | int | float | Fraction  # a float means the decimal that it prints as
+Domain: TypeAlias = str | Sequence[str] | Mapping[str, tuple[Number, Number]]
+FunctionLike: TypeAlias = Any  # a formula, a path, or a sympy expression
+
+
+def constant(value: Number, what: str) -> Side:
+    """A constant formula: exact if it is rational, and otherwise between two doubles."""
+    try:
+        function = parse(str(value), ())
+    except Invalid as error:
+        raise Invalid(f"{what} must be a number, not {str(value)!r}") from error
+    found = image(function, point(np.zeros((0, 1))))
+    lo, hi = found.values.lo[0, 0], found.values.hi[0, 0]
+    if len(function.outputs) != 1 or found.doubt[0] != DEFINED or not (lo > -1e300 and hi < 1e300):
+        raise Invalid(f"{what} must be a number within ±1e300, not {str(value)!r}")
+    (first, *rest) = function.nodes
+    return (first.numbers[0],) * 2 if first.op == "sum" and not rest else (exact(lo), exact(hi))
+
+
+def positive(value: Number, what: str) -> Q:
+    """A positive constant, rounded down if it is irrational."""
+    lo, hi = constant(value, what)
+    if not lo > 0:
+        raise Invalid(f"{what} must be positive, not {value}")
+    if nearest(lo) < 1e-200:
+        raise Invalid(f"{what} must be at least 1e-200")
+    return lo if lo == hi else round_down(lo, 40)
+
+
+def _names(text: str) -> list[str]:
+    """`x1..x3` and `x[1..3]` stand for x1, x2 and x3."""
+    match = re.fullmatch(r"(\w*?)([0-9]{1,9})\.\.\1([0-9]{1,9})", text) or re.fullmatch(
+        r"(\w+)\[([0-9]{1,9})\.\.([0-9]{1,9})\]", text
+    )
+    if match is None:
+        return [text]
+    first, last = int(match[2]), int(match[3])
+    if not 0 <= last - first < limits.VARIABLES:
+        raise Invalid(f"{text} must name from 1 to {limits.VARIABLES:,} variables")
+    return [f"{match[1]}{i}" for i in range(first, last + 1)]
+
+
+def read_domain(domain: Domain, what: str = "the domain") -> tuple[Axis, ...]:
+    """Axes from `name=lo:hi`, repeated or comma-separated, or from a mapping. Irrational ends round outward."""
+    sides: list[tuple[str, Number, Number]] = []
+    if isinstance(domain, Mapping):
+        sides = [(str(name), lo, hi) for name, (lo, hi) in domain.items()]
+    else:
+        texts = [str(domain)] if not isinstance(domain, Sequence) or isinstance(domain, str) else list(map(str, domain))
+        if len(texts) == 1 and texts[0].lower().endswith(".vnnlib"):
+            return vnnlib.read_domain(texts[0])
+        for item in (item for text in texts for item in re.split(r",(?=[^,=()]*=)", text.strip().rstrip(","))):
+            match = re.fullmatch(r"([^=:]+)=([^=:]+):([^=:]+)", item)
+            if match is None:
+                raise Invalid(f"in {what}, {item.strip()!r} is not of the form name=lo:hi, as in x=0:5")
+            sides.append(("".join(match[1].split()), match[2], match[3]))
+    axes = []
+    for names, lo, hi in sides:
+        ends = constant(lo, f"the lower end of {names}")[0], constant(hi, f"the upper end of {names}")[1]
+        axes += [Axis(name, *ends) for name in _names(names)]
+    box_of(tuple(axes))
+    return tuple(axes)
+
+
+def is_share(delta: Number) -> bool:
+    return str(delta).strip().endswith("%")
+
+
+def read_delta(delta: Number, function: str, domain: tuple[Axis, ...], surveys: Sequence[Bracket] = ()) -> Q:
+    """An absolute δ. With several outputs, a share is of the smallest range among those that vary.
+
+    A caller that has the `survey` of each output passes them, so that they are not made again.
+    """
+    given = read_gap(delta)
+    if not is_share(delta):
+        return given
+    goal = Goal(function, domain, ONE)
+    outputs = list(itertools.zip_longest(single_outputs(goal.graph), surveys))
+    varying = [(f, surveyed) for f, surveyed in outputs if used_axes(f).any()] or outputs
+    absolute = given * min(spread(f, goal.box, surveyed) for f, surveyed in varying)
+    # A certificate that is pinned to a share holds exactly these digits, so the rounding must stay as it is.
+    short = number(f"{nearest(absolute):.5g}")
+    return short if short <= absolute else number(f"{nearest(absolute) * (1 - 1e-4):.5g}")
+
+
+def read_gap(delta: Number) -> Q:
+    """δ where the range is 1, as that of a reduction's outputs is."""
+    text = str(delta).strip()
+    return positive(text[:-1], "δ") / 100 if is_share(text) else positive(text, "δ")
+
+
+def require_room(max_neurons: int) -> None:
+    if max_neurons < 1:
+        raise Invalid(f"the limit on neurons must be at least 1, not {max_neurons}")
+
+
+def read_activation(activation: str) -> Activation:
+    name = activation.strip()
+    if re.fullmatch(r"(?:[^\W\d][\w ]+(?:-[^\W\d]{2,})?)?", name) and name.lower() not in NAMED:
+        raise Invalid(f"there is no activation {name[:60]!r}: give {', '.join(NAMED)}, or a formula in x")
+    return squashable(name.lower() if name.lower().partition(":")[0] in NAMED else name)
+
+
+def read_source(function: FunctionLike, domain: Domain | None, **selection: Any) -> tuple[str, tuple[Axis, ...]]:
+    """The formula and its domain. `selection` holds `name`, `inputs` and `output`, for files."""
+    source = read_function(function, read_domain(domain) if domain else None, **selection)
+    if source.domain is None:
+        raise Invalid("the function needs a domain, as in `domain='x=0:5'`")
+    return source.formula, source.domain
+
+
+def read_goal(function: FunctionLike, domain: Domain | None, delta: Number, **selection: Any) -> Goal:
+    """The problem, with f shown to be defined on its domain."""
+    formula, axes = read_source(function, domain, **selection)
+    ensure_defined(parse(formula, tuple(axis.name for axis in axes)), box_of(axes))
+    return Goal(formula, axes, read_delta(delta, formula, axes))
+
+
+def one_of(value: str, choices: Any, what: str) -> None:
+    if value not in get_args(choices):
+        raise Invalid(f"{what} must be one of {', '.join(get_args(choices))}, not {value!r}")
+
+
+def require_file_for(function: FunctionLike, selection: Mapping[str, str | None]) -> None:
+    if function is None and any(value is not None for value in selection.values()):
+        raise Invalid("`name`, `inputs` and `output` choose within the file of a `function`")
+
+
+def sides_of(domain: tuple[Axis, ...]) -> Domain:
+    """As a user would give it."""
+    return {axis.name: (str(axis.lo), str(axis.hi)) for axis in domain}
+
+
+def _with_both_ends(box: Domain | Mapping[str, Number]) -> Domain:
+    """`x=0.3` stands for `x=0.3:0.3`."""
+    if isinstance(box, Mapping):
+        sides: Mapping[str, Any] = box
+        lone = {name: (side, side) for name, side in sides.items() if np.ndim(side) == 0}
+        return {**sides, **lone}
+    texts = list(map(str, box)) if isinstance(box, Sequence) and not isinstance(box, str) else [str(box)]
+    lone_value = r"=([^=:,]+)(?=,[^,=()]*=|,?\s*$)"
+    return [text if text.lower().endswith(".vnnlib") else re.sub(lone_value, r"=\1:\1", text) for text in texts]
+
+
+def box_within(box: Domain | Mapping[str, Number] | None, domain: tuple[Axis, ...]) -> tuple[Axis, ...]:
+    """The user's sides in the domain's order. A variable that is left out keeps its whole side."""
+    sides = {axis.name: axis for axis in domain}
+    for axis in read_domain(_with_both_ends(box), "the box") if box else ():
+        if axis.name not in sides:
+            raise Invalid(f"the box names {axis.name}, but the domain is {shortened(domain_text(domain))}")
+        if axis.lo < sides[axis.name].lo or axis.hi > sides[axis.name].hi:
+            raise Invalid(f"{domain_text((axis,))} leaves the certified domain, {domain_text((sides[axis.name],))}")
+        sides[axis.name] = axis
+    return tuple(sides.values())

@@ -1,0 +1,63 @@
+"""A range in words, fields and figures."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from ...confirm.confirmation import Confirmation
+from ...formats.decimals import approximately, numeral
+from ...formats.wording import shortened
+from ...kernel.network import Network
+from ...kernel.numbers import Q, Side, above, below
+from ...present.describe import goal_fields, goal_rows, output_rows
+from ...present.results import Rows
+from ...rules import Checked, Extent, Point, Range
+from ..kind import Drawings, Kind
+from .confirm import confirm
+
+
+def outward(bounds: Sequence[Side]) -> list[list[float]]:
+    return [[below(lo), above(hi)] for lo, hi in bounds]
+
+
+def bounds_rows(bounds: Sequence[Side]) -> Rows:
+    return output_rows("bounds", "output", [f"[{numeral(lo)}, {numeral(hi)}]" for lo, hi in bounds])
+
+
+class RangeKind(Kind[Range]):
+    def delta(self) -> Q:
+        return self.claim.delta
+
+    def statement(self) -> str:
+        return "the bounds hold the function's range on the domain, and each end is within δ of it"
+
+    def _cells(self) -> int:
+        return sum(evidence.refinement.count(".") for evidence in self.last_step(Extent).outputs)
+
+    def _place(self, at: Point) -> str:
+        sides = zip(self.claim.domain, at, strict=False)
+        return shortened(", ".join(f"{axis.name}={approximately(x, 9)}" for axis, x in sides))
+
+    def rows(self) -> Rows:
+        rows = goal_rows(self.claim.goal(), 120) + bounds_rows(self.claim.bounds)
+        match self.last_step(Extent).outputs:
+            case [only]:
+                rows += [("low at", self._place(only.lowest)), ("high at", self._place(only.highest))]
+        return [*rows, ("cells", f"{self._cells():,}")]
+
+    def figures(self, network: Network | None) -> Drawings:
+        from .figures import between_bounds
+
+        return {"The function and its bounds": partial(between_bounds, self.claim)}
+
+    def fields(self) -> dict[str, Any]:
+        outputs = self.last_step(Extent).outputs
+        points = [[list(map(str, at)) for at in (each.lowest, each.highest)] for each in outputs]
+        return goal_fields(self.claim.goal()) | {
+            "bounds": outward(self.claim.bounds),
+            "points": points,
+            "cells": self._cells(),
+        }
+
+    def confirm(self, checked: Checked) -> Confirmation:
+        return confirm(self.claim, self.last_step(Extent))

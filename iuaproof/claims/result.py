@@ -1,0 +1,91 @@
+"""The result of a check, and of every command that makes a certificate."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..confirm.confirmation import Confirmation
+from ..construct.steps import tag_of
+from ..formats import certificate as files
+from ..formats.files import PathLike
+from ..kernel.errors import Invalid
+from ..kernel.network import Network
+from ..present.results import Result, Rows, filled
+from ..rules import Certificate, Checked, check
+from .kind import Kind
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckResult(Result):
+    kind: Kind[Any] | None = field(default=None, repr=False)
+    checked: Checked | None = field(default=None, repr=False)  # how far the kernel came
+    confirm: Confirmation | None = None
+    path: str | None = None
+
+    @property
+    def certificate(self) -> Certificate | None:
+        return self.kind.certificate if self.kind else None
+
+    @property
+    def network(self) -> Network | None:
+        return self.checked.network if self.checked and self else None
+
+    @property
+    def neurons(self) -> int | None:
+        return self.network.neurons if self.network else None
+
+    @property
+    def depth(self) -> int | None:
+        return self.network.depth if self.network else None
+
+    @property
+    def delta(self) -> float | None:
+        """That of a proved claim, if it has one; the largest, where outputs differ."""
+        return max(self.deltas) if self.deltas else None
+
+    @property
+    def deltas(self) -> list[float] | None:
+        """One for each output."""
+        return self.fields().get("deltas")
+
+    @property
+    def lemmas(self) -> list[str]:
+        """The ids of the discharged lemmas, the paper's first."""
+        ids = {lemma.id for lemma in self.checked.discharged} if self.checked else set()
+        return sorted(ids, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(3), name))
+
+    def save(self, path: PathLike) -> None:
+        """Write the certificate, as `.json` or `.json.gz`."""
+        if not self or self.certificate is None:
+            raise Invalid(f"there is no certificate to save: the verdict is {self.verdict}")
+        files.save(files.encode(self.certificate), path)
+
+    def fields(self) -> dict[str, Any]:
+        found: dict[str, Any] = {"file": self.path} if self.path else {}
+        if self and self.kind:
+            found |= {"kind": tag_of(self.kind.claim)} | self.kind.fields()
+            if self.network:
+                found |= {"neurons": self.neurons, "depth": self.depth, "precision": self.kind.certificate.precision}
+            found |= {"lemmas": self.lemmas, "confirm": self.confirm.fields() if self.confirm else None}
+        return found
+
+    def rows(self) -> Rows:
+        if not (self and self.kind):
+            return filled(("certificate", self.path))
+        weights = f"{self.kind.certificate.precision} weights"
+        return filled(
+            ("claim", self.kind.statement()),
+            *self.kind.rows(),
+            *(("trusted", text) for text in self.kind.trusted()),
+            ("network", f"{self.neurons:,} neurons, depth {self.depth}, {weights}" if self.network else None),
+            ("lemmas", " ".join(self.lemmas)),
+            ("confirmed", str(self.confirm or "not run")),
+            ("certificate", self.path),
+        )
+
+
+def examine(kind: Kind[Any], confirm: bool) -> CheckResult:
+    """Run the kernel, and then the confirmation if it proves the claim."""
+    checked = check(kind.certificate)
+    confirmation = kind.confirm(checked) if confirm and checked.verdict == "proved" else None
+    return CheckResult(verdict=checked.verdict, reason=checked.reason, kind=kind, checked=checked, confirm=confirmation)

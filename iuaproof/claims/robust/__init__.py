@@ -1,0 +1,1 @@
+"""The claim that a classifier is provably robust at labelled points (Section 7)."""

@@ -1,0 +1,75 @@
+"""The files of a VNN-COMP benchmark, and the answers."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from ..confirm.float32 import float32_bounds
+from ..formats.vnnlib.write import Property, decimal_toward, plain, query
+from ..kernel.errors import Undecided
+from ..kernel.interval import point
+from ..kernel.network import Network
+from ..kernel.numbers import Q, Side, exact, nearest
+
+NETWORK = "onnx/network.onnx"
+_SECONDS = 60  # a verifier's time for one instance
+
+
+def _float32_within(x: Q, side: Side) -> Q | None:
+    near = np.float32(nearest(x))
+    around = (near, *np.nextafter(near, np.array([-np.inf, np.inf], np.float32)))
+    return next((q for q in (exact(float(y)) for y in around) if side[0] <= q <= side[1]), None)
+
+
+def _in_decimals(question: Property) -> Property | None:
+    """The property as a file can say it, with a float32 witness. Its unsafe set can only shrink, so safe stays safe."""
+    box = tuple((decimal_toward(lo, "up"), decimal_toward(hi, "down")) for lo, hi in question.box)
+    unsafe = tuple(
+        (i, relation, decimal_toward(bound, "up" if relation == ">=" else "down"))
+        for i, relation, bound in question.unsafe
+    )
+    if not unsafe or any(lo > hi for lo, hi in box):
+        return None
+    if question.witness is None:
+        return Property(box, unsafe, None)
+    witness = tuple(x for x in map(_float32_within, question.witness, box) if x is not None)
+    return Property(box, unsafe, witness) if len(witness) == len(box) else None
+
+
+def settled(network: Network, questions: Iterable[Property]) -> list[Property]:
+    """Those that can be written, less any whose witness is not unsafe in exact and in all float32 evaluation."""
+    written = [question for question in map(_in_decimals, questions) if question]
+    witnesses = [list(map(nearest, question.witness)) for question in written if question.witness]
+    bounds = float32_bounds(network, point(np.array(witnesses).reshape(-1, network.inputs).T))
+    outputs = zip(bounds.lo.T, bounds.hi.T, strict=True)
+
+    def shown(question: Property) -> bool:
+        lo, hi = next(outputs)
+        return any(exact(lo[i]) >= y if sign == ">=" else exact(hi[i]) <= y for i, sign, y in question.unsafe)
+
+    kept = [question for question in written if question.witness is None or shown(question)]
+    if not kept:
+        raise Undecided("no property of this certificate has an answer that holds in float32")
+    return kept
+
+
+def _table(rows: Iterable[Sequence[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
+def benchmark_files(model: bytes, outputs: int, questions: Sequence[Property]) -> dict[str, bytes]:
+    names = [f"property_{k:0{len(str(len(questions) - 1))}}.vnnlib" for k in range(len(questions))]
+    texts, answers = {}, [("onnx", "vnnlib", "answer", "witness")]
+    for name, question in zip(names, questions, strict=True):
+        texts[f"vnnlib/{name}"] = query(question.box, question.unsafe, outputs, 1)
+        texts[f"vnnlib2/{name}"] = query(question.box, question.unsafe, outputs, 2)
+        answer = ("unsat", "") if question.witness is None else ("sat", " ".join(map(plain, question.witness)))
+        answers.append((NETWORK, f"vnnlib/{name}", *answer))
+    for version in ("", "2"):
+        texts[f"instances{version}.csv"] = _table((NETWORK, f"vnnlib{version}/{name}", _SECONDS) for name in names)
+    texts["answers.csv"] = _table(answers)
+    return {NETWORK: model} | {name: text.encode() for name, text in texts.items()}

@@ -1,0 +1,1 @@
+"""Writing the text of a formula, which is what every reader of a function ends in."""

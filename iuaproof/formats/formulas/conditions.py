@@ -1,0 +1,205 @@
+"""Conditions on expressions: the box that one implies, and a conditional as a formula that has no branches.
+
+A condition is a term: `<`, `<=`, `==` or `!=` of two numbers, or `and` or `or` of conditions.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from ...kernel.errors import Invalid
+from ...kernel.evidence import as_interval, halve
+from ...kernel.image import DEFINED, image
+from ...kernel.interval import point
+from ...kernel.numbers import ZERO, Box, Q, Side, exact, number
+from .expressions import Expressions
+from .polynomials import Polynomial, expanded
+
+Branch: TypeAlias = Callable[[Box], int]  # writes a branch, on a box that holds every point where it is taken
+
+_HALVINGS = 8
+_HOLDS_FOR_SIGNS = {"<": {-1}, "<=": {-1, 0}, "==": {0}, "!=": {-1, 1}}
+
+
+def compare(terms: Expressions, op: str, a: int, b: int) -> int:
+    if op in (">", ">="):
+        op, a, b = op.replace(">", "<"), b, a
+    if op in ("<", "<="):  # a bound on |z| is two bounds on z
+        if terms.terms[a].op == "abs":
+            (z,) = terms.terms[a].args
+            return terms.apply("and", terms.apply(op, z, b), terms.apply(op, terms.apply("neg", b), z))
+        if terms.terms[b].op == "abs":
+            (z,) = terms.terms[b].args
+            return terms.apply("or", terms.apply(op, a, z), terms.apply(op, z, terms.apply("neg", a)))
+    return terms.apply(op, a, b)
+
+
+def negate(terms: Expressions, condition: int) -> int:
+    op, args, _ = terms.terms[condition]
+    if op in ("and", "or"):
+        return terms.apply("or" if op == "and" else "and", *(negate(terms, arg) for arg in args))
+    return terms.apply({"<": "<=", "<=": "<", "==": "!=", "!=": "=="}.get(op, op), *reversed(args))
+
+
+def _difference(terms: Expressions, a: int, b: int) -> Polynomial:
+    return expanded(terms.function(terms.apply("-", a, b)))[0]
+
+
+def _threshold(terms: Expressions, a: int, b: int) -> tuple[int, Q, bool] | None:
+    """If a − b is a multiple of x − c: the position of x, c, and whether the multiple is positive."""
+    for x, c, rising in ((terms.terms[a], terms.terms[b], True), (terms.terms[b], terms.terms[a], False)):
+        if (x.op, c.op) == ("variable", "number"):  # the usual case, without parsing
+            return terms.variables.index(x.text), number(c.text), rising
+    gap = _difference(terms, a, b)
+    match [monomial for monomial in gap if monomial]:
+        case [(j,)] if j < len(terms.variables):
+            return j, -gap.get((), ZERO) / gap[j,], gap[j,] > 0
+    return None
+
+
+def _constant(terms: Expressions, term: int) -> Side | None:
+    """Two doubles around a term that has no variables."""
+    function = terms.function(term)
+    if any(node.op == "var" for node in function.nodes):
+        return None
+    found = image(function, point(np.zeros((0, 1))))
+    lo, hi = found.values.lo[0, 0], found.values.hi[0, 0]
+    return (exact(lo), exact(hi)) if found.doubt[0] == DEFINED and math.isfinite(hi - lo) else None
+
+
+def implied_box(terms: Expressions, condition: int) -> tuple[list[Side | None], bool]:
+    """Closed sides that hold every point that meets the condition, and whether it says more than they do."""
+    ends: list[tuple[list[Q], list[Q]]] = [([], []) for _ in terms.variables]
+    stack, seen, more = [condition], set(), False
+    while stack:
+        if (top := stack.pop()) in seen:
+            continue
+        seen.add(top)
+        op, args, _ = terms.terms[top]
+        if op == "and":
+            stack += args
+        elif op == "==":
+            stack += [terms.apply("<=", *args), terms.apply("<=", *reversed(args))]
+        elif op not in ("<", "<="):
+            more = True
+        elif found := _threshold(terms, *args):
+            ends[found[0]][found[2]].append(found[1])
+        else:
+            a, b = (_constant(terms, arg) for arg in args)
+            left, right = (terms.terms[arg] for arg in args)
+            if b and left.op == "variable":
+                ends[terms.variables.index(left.text)][1].append(b[1])
+            elif a and right.op == "variable":
+                ends[terms.variables.index(right.text)][0].append(a[0])
+            elif not (a and b and a[0] <= b[1]):
+                more = True
+    return [(max(lows), min(highs)) if lows and highs else None for lows, highs in ends], more
+
+
+def signs(terms: Expressions, a: int, b: int, box: Box) -> set[int]:
+    """The signs that a − b may have on the box; all three unless it is shown to be defined there."""
+    function = terms.function(terms.apply("-", a, b))
+    whole = as_interval([box])
+    if all(node.op in ("var", "sum") for node in function.nodes):  # exact, so that a bound at the box's end counts
+        values = image(function, whole).values
+    else:
+        used = [int(node.numbers[0].p) for node in function.nodes if node.op == "var"]
+        pieces = whole.in_doubles()
+        found = image(function, pieces)
+        for turn in range(_HALVINGS if used else 0):
+            if (found.doubt == DEFINED).all() and ((found.values.lo > 0).all() or (found.values.hi < 0).all()):
+                break
+            terms.spend(20 * len(function.nodes))
+            pieces = halve(pieces, np.full(pieces.lo.shape[1], used[turn % len(used)]))
+            found = image(function, pieces)
+        if (found.doubt != DEFINED).any():
+            return {-1, 0, 1}
+        values = found.values
+    lo, hi = values.lo, values.hi
+    excluded = {-1: (lo >= 0).all(), 0: (lo > 0).all() or (hi < 0).all(), 1: (hi <= 0).all()}
+    return {sign for sign, is_excluded in excluded.items() if not is_excluded}
+
+
+def decided(terms: Expressions, condition: int, box: Box) -> bool | None:
+    """The condition's value, if it is shown to have one value on the whole box."""
+    terms.spend(1)
+    op, args, _ = terms.terms[condition]
+    if op in ("and", "or"):
+        values = {decided(terms, arg, box) for arg in args}
+        decisive = op == "or"
+        return decisive if decisive in values else None if None in values else not decisive
+    found = signs(terms, args[0], args[1], box)
+    return True if found <= _HOLDS_FOR_SIGNS[op] else None if found & _HOLDS_FOR_SIGNS[op] else False
+
+
+def choose(terms: Expressions, condition: int, then: Branch, otherwise: Branch, box: Box) -> int:
+    """A term that equals the conditional on the box, wherever the term is defined."""
+    if (value := decided(terms, condition, box)) is not None:
+        return (then if value else otherwise)(box)
+    op, args, _ = terms.terms[condition]
+    if op in ("and", "or"):
+        rest = terms.apply(op, *args[1:])
+
+        def inner(part: Box) -> int:
+            return choose(terms, rest, then, otherwise, part)
+
+        return choose(terms, args[0], inner if op == "and" else then, otherwise if op == "and" else inner, box)
+    a, b = args
+    swaps, boxes = [(a, b, True), (b, a, False)], (box, box)
+    if found := _threshold(terms, a, b):
+        j, at, rising = found
+        swaps.insert(0, (terms.variable(terms.variables[j]), terms.number(at), rising))
+        if op in ("<", "<="):
+            at = min(max(at, box[j][0]), box[j][1])
+            below, above = ((*box[:j], side, *box[j + 1 :]) for side in ((box[j][0], at), (at, box[j][1])))
+            boxes = (below, above) if rising else (above, below)
+    return _joined(terms, op, (a, b), swaps, then(boxes[0]), otherwise(boxes[1]))
+
+
+def _joined(
+    terms: Expressions, op: str, sides: tuple[int, int], swaps: Sequence[tuple[int, int, bool]], p: int, q: int
+) -> int:
+    """p where `a op b`, and q elsewhere. Each swap (u, c, rising) says that a ≤ b is u ≤ c, or if not rising u ≥ c."""
+    (a, b), is_order = sides, op in ("<", "<=")
+    if p == q:
+        return p
+    if is_order and {p, q} == {a, b}:
+        return terms.apply("min" if p == a else "max", a, b)
+    gap = terms.apply("-", a, b)
+    jump, unit = expanded(terms.function(terms.apply("-", p, q), gap))
+    k = next((jump.get(monomial, ZERO) / weight for monomial, weight in unit.items()), ZERO)
+    if not jump:
+        return q
+    if jump == {monomial: k * weight for monomial, weight in unit.items()}:  # p − q = k·(a − b)
+        if is_order:
+            return terms.expand("(+ a (* b (min c 0)))", q, terms.number(k), gap)
+        return q if op == "==" else p
+    for u, c, rising in swaps:
+        p_at, q_at = (terms.substitute(branch, u, c) for branch in (p, q))
+        if _difference(terms, p_at, q_at):
+            continue
+        if not is_order:
+            return q if op == "==" else p
+        # With u held to each branch's own side of c, the branch that is not taken cancels the last term.
+        low, high = (p, q) if rising else (q, p)
+        low, high = (
+            terms.substitute(low, u, terms.apply("min", u, c)),
+            terms.substitute(high, u, terms.apply("max", u, c)),
+        )
+        return terms.expand("(- (+ a b) c)", low, high, p_at)
+    raise Invalid(
+        "the conditional is not shown to be continuous: its branches may differ where it switches. "
+        "Give a domain on one side of the switch, or write it with min, max or abs"
+    )
+
+
+def atan2(terms: Expressions, y: int, x: int, box: Box) -> int:
+    """The simplest form that holds on the box. The last is undefined exactly where atan2 jumps."""
+    zero = terms.number(0)
+    if signs(terms, x, zero, box) == {1}:
+        return terms.expand("(atan (/ a b))", y, x)
+    if (side := signs(terms, y, zero, box)) in ({1}, {-1}):
+        return terms.expand("(- (/ (pi) c) (atan (/ b a)))", y, x, terms.number(2 * side.pop()))
+    return terms.expand("(* 2 (atan (/ a (+ (hypot a b) b))))", y, x)

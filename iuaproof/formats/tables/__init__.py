@@ -1,0 +1,1 @@
+"""CSV files: lookup tables, and labelled points."""

@@ -1,0 +1,30 @@
+"""The range of a function on a box."""
+
+import numpy as np
+
+from ..kernel.evidence import as_interval
+from ..kernel.function import Function
+from ..kernel.image import image
+from ..kernel.interval import Array, point
+from ..kernel.numbers import Box, Q
+from .bracket import Bracket, bracket
+
+BUDGET = 400_000  # pieces
+
+
+def range_of(function: Function, box: Box, share: float, floor: float, budget: int = BUDGET) -> Bracket:
+    """The range of one output, with ends within `share` of its width or within `floor`, whichever is more."""
+
+    def slack(width: Array) -> Array:
+        return np.fmax(share * width, floor)
+
+    return bracket(function, as_interval([box]), np.zeros((len(box), 1)), slack, budget)
+
+
+def attained(function: Function, box: Box, lowest: Array, highest: Array) -> Q:
+    """A proved lower bound on max f − min f, from two points (columns of doubles)."""
+    domain = as_interval([box])
+    points = np.clip(point(np.hstack([lowest, highest])).in_rationals().lo, domain.lo, domain.hi)
+    found = image(function, point(points)).values[0]
+    bound: Q = found.lo[1] - found.hi[0]
+    return bound
