@@ -112,7 +112,7 @@ def test_a_message_names_no_option_as_only_the_command_line_has_it():
 def test_certify_and_check_load_no_library_that_they_do_not_use():
     script = "import sys, iuaproof; iuaproof.certify, iuaproof.check; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert "numpy" in loaded and not {"matplotlib", "onnx", "scipy"} & set(loaded)
+    assert "numpy" in loaded and not {"matplotlib", "onnx", "scipy", "charset_normalizer"} & set(loaded)
 
 
 def test_no_text_reaches_an_evaluator():

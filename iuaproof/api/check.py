@@ -51,9 +51,11 @@ def check(
 def _summarise(options: dict[str, Any], named: tuple[str, PathLike | bytes]) -> Result:
     name, certificate = named
     try:
-        return Summary.of(replace(check(certificate, **options), path=name))
+        result = replace(check(certificate, **options), path=name)
     except Invalid as error:
         return Summary(verdict="invalid", reason=str(error), printed={"file": name})
+    summary = Summary(verdict=result.verdict, reason=result.reason, skipped=result.skipped)
+    return replace(summary, printed=result.fields(), described=result.rows())
 
 
 def check_many(certificates: Sequence[tuple[str, PathLike | bytes]], **options: Any) -> Iterator[Result]:
@@ -62,9 +64,7 @@ def check_many(certificates: Sequence[tuple[str, PathLike | bytes]], **options: 
     if len(certificates) == 1 or executor is map:
         yield from map(work, certificates)
         return
-    located = [
-        (name, source if isinstance(source, bytes) else os.path.abspath(source)) for name, source in certificates
-    ]
+    located = [(name, each if isinstance(each, bytes) else os.path.abspath(each)) for name, each in certificates]
     done, reason = 0, "a worker lost part of its work"
     try:
         for result in tasks.tracked(executor(work, located), len(located), "checking files"):

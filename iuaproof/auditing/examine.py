@@ -11,7 +11,6 @@ from ..claims.problem import Domain, box_within
 from ..construct import auto
 from ..construct.design import Choice, Design, size_of
 from ..construct.parameters import Setting
-from ..construct.steps import certificate_of, construction_of
 from ..formats.decimals import numeral
 from ..kernel.activation import squashable
 from ..kernel.errors import Failure, Invalid, Undecided
@@ -20,7 +19,7 @@ from ..kernel.numbers import Box
 from ..kernel.rule import Approximation, Goal, box_of
 from ..present.describe import domain_text
 from ..present.results import Rows, filled
-from ..rules import Certificate, Checked, build, check, derive
+from ..rules import Certificate, Checked, build, certificate_of, check, construction_of, derive
 from .ledger import Ledger, ledger_of_design, ledger_of_step
 from .parameters import OPTIONS
 from .results import AuditResult, Compared, design_rows

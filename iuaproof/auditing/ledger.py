@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from ..construct.design import Choice, Design
-from ..construct.steps import construction_of
 from ..formats.decimals import to_digits
 from ..kernel import tasks
 from ..kernel.errors import Invalid, Undecided
 from ..kernel.lemma import Condition, Lemma, closure, conditions_of
 from ..kernel.numbers import Q
 from ..kernel.rule import Step
-from ..rules import Grid
+from ..rules import Grid, construction_of
 from .conditions import Countermodel, Evaluated, Values, broken, countermodel
 from .intervals import Admissible, Varied
 
@@ -38,9 +37,7 @@ class Ledger:
     def binds(self, condition: Condition) -> list[str]:
         """The parameters whose interval ends at this condition."""
         found = self.intervals.items()
-        return [
-            name for name, interval in found if interval and condition in (interval.lo.condition, interval.hi.condition)
-        ]
+        return [name for name, each in found if each and condition in (each.lo.condition, each.hi.condition)]
 
 
 def _ledger(index: int, rule: str, lemmas: Sequence[Lemma], values: Values, vary: Callable[[str], Varied]) -> Ledger:
@@ -48,10 +45,8 @@ def _ledger(index: int, rule: str, lemmas: Sequence[Lemma], values: Values, vary
     required_by = {c: [lemma for lemma in closure(lemmas) if c in lemma.requires] for c in conditions}
     used = {name for condition in conditions for name in condition.inequality.variables}
     names = [name for name in PARAMETERS if name in used and (name != "ρ" or values["fit"])]  # only leaves use ρ
-    intervals = {
-        name: vary(name).admissible(conditions, values[name])
-        for name in tasks.tracked(names, len(names), "solving for intervals")
-    }
+    solving = tasks.tracked(names, len(names), "solving for intervals")
+    intervals = {name: vary(name).admissible(conditions, values[name]) for name in solving}
     failing = broken(conditions, values)
     models = [model for c in failing if (model := countermodel(c, required_by[c], values))]
     repairs = [{name: interval.nearest(values[name])} for name, interval in intervals.items() if interval and failing]
@@ -66,9 +61,8 @@ def ledger_of_step(index: int, step: Step, values: Values) -> Ledger:
         tied = {"o": value * values["o"] / values["τ"]} if name == "τ" and isinstance(step, Grid) else {}
         return condition.margin({**values, name: value, **tied})
 
-    return _ledger(
-        index, construction_of(step), step.lemmas(), values, lambda name: Varied(name, partial(margin, name))
-    )
+    rule = construction_of(step)
+    return _ledger(index, rule, step.lemmas(), values, lambda name: Varied(name, partial(margin, name)))
 
 
 def _varied(design: Design, choice: Choice, name: str) -> Varied:

@@ -128,9 +128,8 @@ def _intervals(ledger: Ledger, place: str) -> Table:
 
     rows = [(name, value(ledger.values[name]), *_interval_cells(each)) for name, each in ledger.intervals.items()]
     title = f"Where the proof holds{place}, each parameter with the others fixed"
-    return Table(
-        ("", "value", "interval", "fails below", "fails above"), rows if any(ledger.intervals.values()) else [], title
-    )
+    header = ("", "value", "interval", "fails below", "fails above")
+    return Table(header, rows if any(ledger.intervals.values()) else [], title)
 
 
 def _countermodels(ledger: Ledger, place: str) -> Table:
@@ -271,9 +270,7 @@ class AuditResult(Result):
         for step in sorted(shown, key=lambda step: step.step):
             parts += [_conditions_text(step, self._place(step)), *map(table_text, self._tables(step)[1:])]
         if len(listed) > len(shown):
-            parts.append(
-                f"{len(listed) - len(shown):,} more steps are in the JSON, and in a document such as audit.html."
-            )
+            parts.append(f"{len(listed) - len(shown):,} more steps are in the JSON, and in a document.")
         if self.sizes:
             parts.append(table_text(_sizes(self.sizes)))
         if self.command:

@@ -1,7 +1,5 @@
 """Whether the proof holds, and the network's size, at each point of a grid of parameters."""
 
-import csv
-import io
 import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -12,6 +10,7 @@ from ..construct.design import Choice, Design, Size
 from ..construct.grid import GridDesign
 from ..construct.parameters import Setting
 from ..formats.decimals import numeral, to_digits
+from ..formats.tables.write import csv_text
 from ..kernel import tasks
 from ..kernel.activation import squashable
 from ..kernel.errors import Invalid, Undecided
@@ -71,14 +70,12 @@ class SweepResult(AuditResult):
         return [point.record() for point in self.points]
 
     def csv(self) -> str:
-        records, text = self.records(), io.StringIO()
-        writer = csv.DictWriter(text, list(records[0]), lineterminator="\n")
-        writer.writeheader()
+        records = self.records()
         for record in records:
             # A spreadsheet would run a formula that begins with a sign; the space keeps it text, and the same formula.
-            guarded = " " * (record["activation"][0] in "=+-@") + record["activation"]
-            writer.writerow(record | {"activation": guarded, "failing": "; ".join(record["failing"])})
-        return text.getvalue()
+            guard = " " if record["activation"][0] in "=+-@" else ""
+            record.update(activation=guard + record["activation"], failing="; ".join(record["failing"]))
+        return csv_text([records[0], *(record.values() for record in records)])
 
     def fields(self) -> dict[str, Any]:
         return {"points": self.records()}
@@ -128,9 +125,8 @@ def audit_sweep(design: Design, given: Choice, axes: Mapping[str, Sequence[Q | s
     fixed: Settings = {"δ": goal.delta, "activation": activation, **given}
     settings = [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
     points = tuple(tasks.run(partial(_point, designs, fixed, most), settings, "sweeping"))
-    about = [row for row in design_rows(design) if row[0] not in axes] + [
-        (name, numeral(q)) for name, q in given.items()
-    ]
+    about = [row for row in design_rows(design) if row[0] not in axes]
+    about += [(name, numeral(q)) for name, q in given.items()]
     held = sum(point.proved for point in points)
     if held == len(points):
         return SweepResult(verdict="proved", about=about, points=points)

@@ -83,9 +83,8 @@ def _replayed(goal: Goal, network: Network, box: Box) -> AuditResult:
     note = "this proof fails, but the given box shows no violation"
     with suppress(Failure):
         bounds = network.bounds(as_interval([box]).in_doubles())
-        note += "; the network's bounds there are " + ", ".join(
-            f"[{lo:.9g}, {hi:.9g}]" for lo, hi in zip(bounds.lo[:, 0], bounds.hi[:, 0], strict=True)
-        )
+        ends = zip(bounds.lo[:, 0], bounds.hi[:, 0], strict=True)
+        note += "; the network's bounds there are " + ", ".join(f"[{lo:.9g}, {hi:.9g}]" for lo, hi in ends)
     return inconclusive(note)
 
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Literal, TypeAlias
 
 from ..construct.parameters import NoRoom
-from ..construct.steps import certificate_of
 from ..formats import certificate as files
 from ..formats.files import PathLike
 from ..kernel.errors import Undecided
 from ..kernel.rule import Step
+from ..rules import certificate_of
 from .kind import C, Kind
 from .problem import one_of
 from .result import CheckResult, examine

@@ -3,7 +3,6 @@
 import re
 from typing import Any
 
-from ..construct.steps import tag_of
 from ..formats.decimals import numeral
 from ..formats.wording import shortened
 from ..kernel.errors import Invalid, Rejected, require
@@ -11,6 +10,7 @@ from ..kernel.formula import CONSTANTS, NAME, RESERVED, parse
 from ..kernel.function import Function
 from ..kernel.rule import Goal, box_of
 from ..present.describe import domain_text
+from ..rules import tag_of
 from .kind import Kind, reading_claim
 from .kinds import KINDS
 from .problem import Domain, FunctionLike, Number, read_domain, read_source, sides_of

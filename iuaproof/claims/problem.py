@@ -11,7 +11,6 @@ import numpy as np
 from ..construct.auto import spread
 from ..construct.parameters import round_down
 from ..formats.sources import read_function
-from ..formats.vnnlib import read as vnnlib
 from ..formats.wording import shortened
 from ..kernel import limits
 from ..kernel.activation import NAMED, Activation, squashable
@@ -56,9 +55,8 @@ def positive(value: Number, what: str) -> Q:
 
 def _names(text: str) -> list[str]:
     """`x1..x3` and `x[1..3]` stand for x1, x2 and x3."""
-    match = re.fullmatch(r"(\w*?)([0-9]{1,9})\.\.\1([0-9]{1,9})", text) or re.fullmatch(
-        r"(\w+)\[([0-9]{1,9})\.\.([0-9]{1,9})\]", text
-    )
+    match = re.fullmatch(r"(\w*?)([0-9]{1,9})\.\.\1([0-9]{1,9})", text)
+    match = match or re.fullmatch(r"(\w+)\[([0-9]{1,9})\.\.([0-9]{1,9})\]", text)
     if match is None:
         return [text]
     first, last = int(match[2]), int(match[3])
@@ -75,7 +73,9 @@ def read_domain(domain: Domain, what: str = "the domain") -> tuple[Axis, ...]:
     else:
         texts = [str(domain)] if not isinstance(domain, Sequence) or isinstance(domain, str) else list(map(str, domain))
         if len(texts) == 1 and texts[0].lower().endswith(".vnnlib"):
-            return vnnlib.read_domain(texts[0])
+            from ..formats.vnnlib import read  # decoding text takes a library that is slow to import
+
+            return read.read_domain(texts[0])
         for item in (item for text in texts for item in re.split(r",(?=[^,=()]*=)", text.strip().rstrip(","))):
             match = re.fullmatch(r"([^=:]+)=([^=:]+):([^=:]+)", item)
             if match is None:

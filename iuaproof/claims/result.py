@@ -5,13 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..confirm.confirmation import Confirmation
-from ..construct.steps import tag_of
 from ..formats import certificate as files
 from ..formats.files import PathLike
 from ..kernel.errors import Invalid
 from ..kernel.network import Network
 from ..present.results import Result, Rows, filled
-from ..rules import Certificate, Checked, check
+from ..rules import Certificate, Checked, check, tag_of
 from .kind import Kind
 
 

@@ -55,9 +55,8 @@ class FormulaCommand(Command):
             shielded.append(f" {arg}" if is_formula else arg)
         ctx.allow_extra_args = True
         if (extra := super().parse_args(ctx, shielded)) and not ctx.resilient_parsing:
-            ctx.fail(
-                f"Got unexpected extra arguments ({' '.join(extra).strip()}). Put a formula with spaces in quotes."
-            )
+            words = " ".join(extra).strip()
+            ctx.fail(f"Got unexpected extra arguments ({words}). Put a formula with spaces in quotes.")
         return extra
 
 

@@ -18,9 +18,9 @@ from ..kernel.numbers import ONE, Box, Side, nearest
 from ..kernel.rule import Goal
 from ..search.defined import single_outputs
 from ..search.floats import network_bounds
-from ..search.ranges import range_of
+from ..search.ranges import inside, range_of
 from .families import LOWER, UPPER, sweep
-from .worst import cost, inside, overshoot, ranges, worst_boxes
+from .worst import cost, overshoot, ranges, worst_boxes
 
 
 @dataclass(frozen=True)

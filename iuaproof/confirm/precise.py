@@ -76,9 +76,8 @@ def _unary(node: Node, z: MpInterval) -> MpInterval:
         p = node.numbers[0]
         if p.q == 1:
             return z ** int(p.p)
-        return (
-            _LINE if p < 0 and lo <= 0 else _widened(*sorted(max(x, mp.zero) ** ends(interval(p))[0] for x in (lo, hi)))
-        )
+        exponent = ends(interval(p))[0]
+        return _LINE if p < 0 and lo <= 0 else _widened(*sorted(max(x, mp.zero) ** exponent for x in (lo, hi)))
     function = ELEMENTARY[node.op]
     # The kernel has shown f to be defined, so what sticks out of a domain is only rounding.
     floor, ceiling = {"all": (-mp.inf, mp.inf), "-1 ≤ z ≤ 1": (-1, 1)}.get(function.domain, (0, mp.inf))
@@ -96,9 +95,8 @@ def function_on(function: Function, box: Sequence[MpInterval]) -> list[MpInterva
         if node.op in ("var", "pi"):
             values.append(box[int(node.numbers[0].p)] if node.op == "var" else +iv.pi)
         elif node.op == "sum":
-            values.append(
-                sum((interval(node.numbers[1 + i]) * args[i] for i in terms_of(node)), interval(node.numbers[0]))
-            )
+            terms = (interval(node.numbers[1 + i]) * args[i] for i in terms_of(node))
+            values.append(sum(terms, interval(node.numbers[0])))
         elif node.op == "mul":
             values.append(reduce(lambda a, b: a * b, args))
         elif node.op == "max":

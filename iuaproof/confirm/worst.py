@@ -38,12 +38,6 @@ def overshoot(interval: Interval, within: Interval) -> Array:
     return reach
 
 
-def inside(boxes: Interval, domain: Box) -> Interval:
-    """Boxes of doubles as exact boxes within the domain."""
-    whole, exact = as_interval([domain]), boxes.in_rationals()
-    return Interval(*(np.clip(end, whole.lo, whole.hi) for end in (exact.lo, exact.hi)))
-
-
 def _random(domain: Interval, count: int, rng: np.random.Generator) -> Interval:
     """Mostly points, where staircases are at their worst; the rest wide in up to three axes, at every scale."""
     m, width = len(domain.lo), domain.hi - domain.lo

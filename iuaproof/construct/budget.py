@@ -204,10 +204,7 @@ class Budget:
             power = np.nan_to_num(np.log2(omega / halved), nan=1).clip(0.25, 1)
             deltas = np.where(omega > 0, deltas * (shares[1:] * room / omega) ** (1 / power), most)
             deltas = deltas.clip(most * 1e-14, most)
-            laws = [
-                own,
-                *(_FREE if free else self.law(p, d) for free, p, d in zip(exact, parts, deltas, strict=True)),
-            ]
+            laws = [own, *(_FREE if free else self.law(p, d) for free, p, d in zip(exact, parts, deltas, strict=True))]
             units = np.array([law.at(d) for law, d in zip(laws, [shares[0] * room, *deltas], strict=True)])
             orders = np.array([law.order for law in laws]) / [1, *power]
             wanted = (units + 1e-300) * orders / ((units + 1e-300) @ orders)

@@ -71,9 +71,8 @@ class _Search:
         levels, count, theta, reach = self.levels(tiling.root.range, used)
         heaviest = min(_HEAVIEST, int((1 / (2 * theta)).floor())) if theta else _HEAVIEST
         switch = parameters.switch(self.setting, theta, ONE)
-        return Tree(
-            None, switch, levels, heaviest, rho, ramp, evidence, *slice_trees(tiling, levels, count, reach, axis)
-        )
+        cuts, slices = slice_trees(tiling, levels, count, reach, axis)
+        return Tree(None, switch, levels, heaviest, rho, ramp, evidence, cuts, slices)
 
     def staircase(self, axis: int) -> Tree:
         delta = nearest(self.goal.delta)
@@ -177,9 +176,8 @@ class Compact(Design):
 
     def complete(self, given: Choice) -> dict[str, Q]:
         switch = self._found.switch
-        return self.with_mu(
-            {"δ": self.goal.delta, "τ": self._found.levels.tau, "ε": switch.epsilon, "θ": switch.theta, **given}
-        )
+        own = {"δ": self.goal.delta, "τ": self._found.levels.tau, "ε": switch.epsilon, "θ": switch.theta}
+        return self.with_mu({**own, **given})
 
     def _reach(self, choice: Choice) -> Q:
         """The δ′ that the slices need."""

@@ -162,9 +162,7 @@ class Composer:
         key = piece, str(tolerance)
         if key not in self._built:
             sizes = magnitudes(piece.box)
-            self._built[key] = (
-                self._affine(piece, sizes, tolerance) if piece.slopes else self.smallest(piece, tolerance)
-            )
+            self._built[key] = self._affine(piece, sizes, ONE) if piece.slopes else self.smallest(piece, tolerance)
         return self._built[key]
 
     def _joined(self, piece: Piece, split: Split, delta: Q, tolerances: list[float]) -> Built:

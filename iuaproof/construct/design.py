@@ -17,10 +17,9 @@ from ..kernel.lemma import Lemma
 from ..kernel.network import Network
 from ..kernel.numbers import Q
 from ..kernel.rule import Approximation, Context, Goal
-from ..rules import Certificate, Grid, Levels, Switch, Tree, build
+from ..rules import Certificate, Grid, Levels, Switch, Tree, build, certificate_of
 from . import parameters
 from .parameters import Setting
-from .steps import certificate_of
 
 Choice: TypeAlias = Mapping[str, Q]  # δ, τ, ε, θ and μ
 

@@ -106,9 +106,8 @@ class Cutter:
         for i in below(self.graph.nodes, [self.root]):
             node = self.graph.nodes[i]
             own = frozenset([int(node.numbers[0].p)] if node.op == "var" else [])
-            self.under[i] = (
-                self.under[node.args[0]] if len(node.args) == 1 else own.union(*map(self.under.__getitem__, node.args))
-            )
+            beneath = [self.under[arg] for arg in node.args]
+            self.under[i] = beneath[0] if len(beneath) == 1 else own.union(*beneath)
 
     def components(self, i: int) -> list[list[int]]:
         """The terms or factors of a node, grouped so that no two groups share a variable. Constants are left out."""
@@ -209,9 +208,8 @@ class Cutter:
             if all(use.piece.is_variable for use in inner):
                 return None
             graph = Graph()
-            return self._checked(
-                Split(self._outer(graph, atoms, [graph.variable(j) for j in range(len(atoms))]), inner)
-            )
+            stand_ins = [graph.variable(j) for j in range(len(atoms))]
+            return self._checked(Split(self._outer(graph, atoms, stand_ins), inner))
         except Failure:  # written out again, the formula passes a limit
             return None
 

@@ -1,12 +1,11 @@
 """The files of a VNN-COMP benchmark, and the answers."""
 
-import csv
-import io
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from ..confirm.float32 import float32_bounds
+from ..formats.tables.write import csv_text
 from ..formats.vnnlib.write import Property, decimal_toward, plain, query
 from ..kernel.errors import Undecided
 from ..kernel.interval import point
@@ -26,10 +25,7 @@ def _float32_within(x: Q, side: Side) -> Q | None:
 def _in_decimals(question: Property) -> Property | None:
     """The property as a file can say it, with a float32 witness. Its unsafe set can only shrink, so safe stays safe."""
     box = tuple((decimal_toward(lo, "up"), decimal_toward(hi, "down")) for lo, hi in question.box)
-    unsafe = tuple(
-        (i, relation, decimal_toward(bound, "up" if relation == ">=" else "down"))
-        for i, relation, bound in question.unsafe
-    )
+    unsafe = tuple((i, sign, decimal_toward(y, "up" if sign == ">=" else "down")) for i, sign, y in question.unsafe)
     if not unsafe or any(lo > hi for lo, hi in box):
         return None
     if question.witness is None:
@@ -55,12 +51,6 @@ def settled(network: Network, questions: Iterable[Property]) -> list[Property]:
     return kept
 
 
-def _table(rows: Iterable[Sequence[object]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue()
-
-
 def benchmark_files(model: bytes, outputs: int, questions: Sequence[Property]) -> dict[str, bytes]:
     names = [f"property_{k:0{len(str(len(questions) - 1))}}.vnnlib" for k in range(len(questions))]
     texts, answers = {}, [("onnx", "vnnlib", "answer", "witness")]
@@ -70,6 +60,6 @@ def benchmark_files(model: bytes, outputs: int, questions: Sequence[Property]) -
         answer = ("unsat", "") if question.witness is None else ("sat", " ".join(map(plain, question.witness)))
         answers.append((NETWORK, f"vnnlib/{name}", *answer))
     for version in ("", "2"):
-        texts[f"instances{version}.csv"] = _table((NETWORK, f"vnnlib{version}/{name}", _SECONDS) for name in names)
-    texts["answers.csv"] = _table(answers)
+        texts[f"instances{version}.csv"] = csv_text((NETWORK, f"vnnlib{version}/{name}", _SECONDS) for name in names)
+    texts["answers.csv"] = csv_text(answers)
     return {NETWORK: model} | {name: text.encode() for name, text in texts.items()}

@@ -1,19 +1,17 @@
 """Certificates as files: `.json`, or `.json.gz`."""
 
 import gzip
-import io
 import json
 import re
-import zlib
 from pathlib import PurePath
 from typing import Any
 
 import msgspec
 
 from ..kernel import limits
-from ..kernel.errors import Invalid, Rejected, Undecided
+from ..kernel.errors import Invalid, Undecided
 from ..rules import Certificate, decode
-from .contents import CERTIFICATE
+from .contents import CERTIFICATE, unzipped
 from .files import PathLike, ensure_writable, write_bytes
 
 _ENCODER = msgspec.json.Encoder(enc_hook=str)
@@ -38,11 +36,7 @@ def encode(certificate: Certificate) -> bytes:
 
 
 def load(data: bytes) -> Certificate:
-    if data.startswith(b"\x1f\x8b"):
-        try:
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.FILE_BYTES + 1)
-        except (OSError, EOFError, zlib.error) as error:
-            raise Rejected(f"its compression is damaged or cut short: {error}") from error
+    data = unzipped(data)
     if len(data) > limits.FILE_BYTES:
         raise Undecided(f"it is larger than the limit of {limits.FILE_BYTES // 2**20} MB")
     return decode(data)
@@ -66,6 +60,5 @@ def save(data: bytes, path: PathLike) -> None:
 def schema() -> str:
     """The JSON Schema of a certificate."""
     number = {"type": "string", "description": "An exact number: a fraction such as 3/10, or a decimal"}
-    return (
-        json.dumps(msgspec.json.schema(Certificate, schema_hook=lambda _: number), indent=1, ensure_ascii=False) + "\n"
-    )
+    described = msgspec.json.schema(Certificate, schema_hook=lambda _: number)
+    return json.dumps(described, indent=1, ensure_ascii=False) + "\n"

@@ -9,6 +9,7 @@ import zlib
 import msgspec
 
 from ..kernel import limits
+from ..kernel.errors import Rejected
 
 CERTIFICATE = "a certificate"
 _TEXT = "plain text"
@@ -39,10 +40,8 @@ class _Outline(msgspec.Struct):
 
 def _is_certificate(data: bytes) -> bool:
     try:
-        if data.startswith(b"\x1f\x8b"):
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.FILE_BYTES)
-        msgspec.json.decode(data.removeprefix(codecs.BOM_UTF8), type=_Outline)
-    except (OSError, EOFError, zlib.error, msgspec.DecodeError, UnicodeError, RecursionError):
+        msgspec.json.decode(unzipped(data).removeprefix(codecs.BOM_UTF8), type=_Outline)
+    except (Rejected, msgspec.DecodeError, UnicodeError, RecursionError):
         return False
     return True
 
@@ -52,3 +51,13 @@ def contents_of(data: bytes) -> str:
         return CERTIFICATE
     head = data[:4096].removeprefix(codecs.BOM_UTF8)
     return next((kind for kind, (start, _) in _KINDS.items() if re.match(start, head)), "binary data")
+
+
+def unzipped(data: bytes) -> bytes:
+    """The data itself unless it is gzip. Of that, one byte more than the limit at most."""
+    if not data.startswith(b"\x1f\x8b"):
+        return data
+    try:
+        return gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.FILE_BYTES + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise Rejected(f"its compression is damaged or cut short: {error}") from error

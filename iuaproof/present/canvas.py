@@ -81,7 +81,7 @@ def drawn(graph: LemmaGraph) -> Picture:
             path = Path(points, [Path.MOVETO] + [Path.CURVE4] * (len(points) - 1))
             axes.add_artist(PathPatch(path, fill=False, color=GREY, linewidth=0.6))
         for node, frame in zip(graph.nodes, layout.frames, strict=True):
-            _, ink, paper = LOOKS[node.status]
+            *_, ink, paper = LOOKS[node.status]
             box = FancyBboxPatch((frame.left, frame.top), frame.width, HEIGHT, "round,pad=0,rounding_size=5")
             box.set(facecolor=paper, edgecolor=ink, linewidth=2 if node.status == "failed" else 0.8)
             box.set_linestyle("--" if node.status == "unreached" else "-")

@@ -12,15 +12,16 @@ Status: TypeAlias = Literal["passed", "failed", "undecided", "unreached"]
 
 class Look(NamedTuple):
     mark: str  # so that nothing rests on colour alone
+    word: str  # for a lemma
     ink: str
     paper: str
 
 
 LOOKS: dict[Status, Look] = {
-    "passed": Look("✓", "#14603a", "#e4f3e9"),
-    "failed": Look("✗", "#a3161a", "#fde5e3"),
-    "undecided": Look("?", "#7a4b00", "#fff1d1"),
-    "unreached": Look("○", "#555b63", "#f1f2f4"),
+    "passed": Look("✓", "discharged", "#14603a", "#e4f3e9"),
+    "failed": Look("✗", "failed", "#a3161a", "#fde5e3"),
+    "undecided": Look("?", "undecided", "#7a4b00", "#fff1d1"),
+    "unreached": Look("○", "not reached", "#555b63", "#f1f2f4"),
 }
 
 

@@ -85,13 +85,6 @@ class Summary(Result):
     printed: dict[str, Any] = field(default_factory=dict)
     described: Rows = field(default_factory=list)
 
-    @staticmethod
-    def of(result: Result) -> "Summary":
-        printed, described = result.fields(), result.rows()
-        return Summary(
-            verdict=result.verdict, reason=result.reason, skipped=result.skipped, printed=printed, described=described
-        )
-
     def fields(self) -> dict[str, Any]:
         return self.printed
 

@@ -36,9 +36,8 @@ class Plottable:
     @staticmethod
     def of_network(network: Network) -> "Plottable":
         work = network.size + sum(len(layer.weights) for layer in network.layers) / 8
-        return Plottable(
-            lambda x: drawable(network_bounds(network, point(x)).lo), int(np.clip(2.5e7 / work, 64, 22_500))
-        )
+        budget = int(np.clip(2.5e7 / work, 64, 22_500))
+        return Plottable(lambda points: drawable(network_bounds(network, point(points)).lo), budget)
 
 
 def drawable(numbers: Any) -> Array:

@@ -6,32 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from ..kernel.lemma import Lemma, closure
 from ..kernel.numbers import Q
 from ..kernel.terms import Term, variables
-from ..present.document import (
-    Badge,
-    Block,
-    Facts,
-    Heading,
-    Inline,
-    LemmaGraph,
-    LemmaNode,
-    Line,
-    Link,
-    Math,
-    Status,
-    say,
-)
+from ..present.document import LOOKS, Badge, Block, Facts, Heading, Inline, LemmaGraph, LemmaNode, Line, Link, Math, say
 from ..present.maths import conjuncts, spelled, typeset, typeset_number
 from .chapters import chapters
 from .record import Record, Tightest
 
 Records = Mapping[Lemma, Record]
 
-WORDS: dict[Status, str] = {
-    "passed": "discharged",
-    "failed": "failed",
-    "undecided": "undecided",
-    "unreached": "not reached",
-}
 _GRAPH_NODES = 45
 _LINE = 64  # roughly, in characters
 
@@ -68,13 +49,11 @@ def graphs(records: Records) -> Iterator[LemmaGraph]:
             LemmaNode(x.name, anchor(x), records[x].status, tuple(lemmas.index(p) for p in x.parents if p in records))
             for x in lemmas
         ]
-        key = ", ".join(
-            Badge(status, word).text for status, word in WORDS.items() if any(n.status == status for n in nodes)
-        )
-        caption = (
-            f"The lemmas behind {', '.join(x.name for x in roots)}. An arrow leads down to a lemma that rests on it."
-        )
-        yield LemmaGraph(f"graph-{number}", nodes, f"{caption} Key: {key}.")
+        names = ", ".join(x.name for x in roots)
+        shown = {node.status for node in nodes}
+        key = ", ".join(f"{look.mark} {look.word}" for status, look in LOOKS.items() if status in shown)
+        caption = f"The lemmas behind {names}. An arrow leads down to a lemma that rests on it. Key: {key}."
+        yield LemmaGraph(f"graph-{number}", nodes, caption)
 
 
 def _lines(terms: Iterable[Term], values: Mapping[str, Q]) -> list[Line]:
@@ -123,7 +102,7 @@ def _outcome(lemma: Lemma, record: Record) -> tuple[str, list[Line]]:
 
 
 def _lemma(lemma: Lemma, record: Record, records: Records, several: bool) -> Iterator[Block]:
-    yield Heading(f"Lemma {lemma.name}", 3, anchor(lemma), Badge(record.status, WORDS[record.status]))
+    yield Heading(f"Lemma {lemma.name}", 3, anchor(lemma), Badge(record.status, LOOKS[record.status].word))
     yield say(*_prose(lemma.purpose))
     general = _statement(lemma, {})
     parents = joined(link(parent) if parent in records else parent.name for parent in lemma.parents)
@@ -137,10 +116,8 @@ def _lemma(lemma: Lemma, record: Record, records: Records, several: bool) -> Ite
         ]
         lines = lines if concrete != general else [["The same."]]
         margins = [_margin_line(each, several) for each in record.tightest.values()]
-        entries += [
-            (f"In step {record.step}" if several else "With numbers", lines),
-            ("Margin", margins if lemma.requires else [["It requires nothing of the numbers."]]),
-        ]
+        entries.append((f"In step {record.step}" if several else "With numbers", lines))
+        entries.append(("Margin", margins if lemma.requires else [["It requires nothing of the numbers."]]))
     yield Facts([(label, lines) for label, lines in [*entries, _outcome(lemma, record)] if lines])
 
 

@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 
 from ..claims.kind import Drawings, Kind
-from ..construct.steps import switch_of
 from ..kernel.errors import Failure
 from ..kernel.rule import Context
 from ..present.canvas import styled
 from ..present.document import Block, Heading, say
-from ..rules import Certificate, Checked, Grid, Tree, build
+from ..rules import Certificate, Checked, Grid, Tree, build, switch_of
 from . import recipe
 
 # Unchecked data may have numbers beyond the doubles, or lists of the wrong length.

@@ -8,13 +8,12 @@ from typing import Any
 
 from ..claims.kind import Kind
 from ..claims.result import CheckResult
-from ..construct.steps import goal_of, tag_of
 from ..formats.certificate import encode
 from ..formats.wording import shortened
 from ..kernel.errors import Failure
 from ..present.document import Badge, Banner, Block, Code, Document, Facts, Heading, Inline, Line, Table, say, status_of
 from ..present.maths import spelled, typeset_number
-from ..rules import Certificate, Checked
+from ..rules import Certificate, Checked, goal_of, tag_of
 from ..version import VERSION
 from .argument import Records, argument, graphs, link
 from .chapters import MEANINGS

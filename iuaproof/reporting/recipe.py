@@ -45,9 +45,8 @@ def _slices(section: Section, f: Plottable, levels: Array) -> Picture:
 def _cells(section: Section, tiling: Tiling) -> tuple[Picture, Axes]:
     """The cells that the section cuts: their models along a line, or their errors on a plane."""
     boxes = drawable(doubles(np.array([box for box, _ in tiling.cells], object)))  # cells × variables × 2
-    cut = (boxes[:, :, 0] <= section.anchor) & (
-        (section.anchor < boxes[:, :, 1]) | (boxes[:, :, 1] == section.sides[:, 1])
-    )
+    lo, hi = boxes[:, :, 0], boxes[:, :, 1]
+    cut = (lo <= section.anchor) & ((section.anchor < hi) | (hi == section.sides[:, 1]))
     cut[:, list(section.free)] = True
     chosen = np.flatnonzero(cut.all(axis=1))
     cells, boxes = [tiling.cells[i][1] for i in chosen], boxes[chosen]
@@ -75,9 +74,7 @@ def _cells(section: Section, tiling: Tiling) -> tuple[Picture, Axes]:
 
 def _grid(section: Section, axes: Axes, step: Grid) -> str:
     spacings = [nearest(step.spacing[axis]) for axis in section.free]
-    counts = [
-        (section.sides[axis, 1] - section.sides[axis, 0]) / h for axis, h in zip(section.free, spacings, strict=True)
-    ]
+    counts = np.ptp(section.sides[list(section.free)], axis=1) / spacings
     text = f" The grid's spacing is {' by '.join(f'{h:.4g}' for h in spacings)}"
     if max(counts) > _LINES:
         return f"{text}, too fine to draw."
@@ -121,9 +118,8 @@ def _gadget(
     axes.axhline(ceiling, color=ORANGE, ls="--", lw=0.8)
     second, tails = panel(f"The distance of the {title} from 0 or 1, against θ")
     floor = allowed[0][1] / 1000 if allowed[0][1] > 0 else 1e-9
-    tails.plot(
-        z, np.maximum(np.minimum(np.abs(y), np.abs(1 - y)), floor / 10), color=BLUE, label="distance from 0 or 1"
-    )
+    distance = np.minimum(np.abs(y), np.abs(1 - y))
+    tails.plot(z, np.maximum(distance, floor / 10), color=BLUE, label="distance from 0 or 1")
     tails.set(yscale="log", ylim=(floor, 1))
     tails.minorticks_off()
     tails.yaxis.set_major_formatter("{x:.0e}")

@@ -66,9 +66,7 @@ def _points(piece: Interval, domain: Interval) -> Array:
 
 
 def _place(function: Function, at: Array) -> str:
-    named = [
-        f"{name} = {show(q)}" for name, q, used in zip(function.variables, at, used_axes(function), strict=True) if used
-    ]
+    named = [f"{function.variables[j]} = {show(at[j])}" for j in np.flatnonzero(used_axes(function))]
     return ", ".join(named) or "every point"
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from ..kernel.evidence import as_interval
 from ..kernel.function import Function
 from ..kernel.image import image
-from ..kernel.interval import Array, point
+from ..kernel.interval import Array, Interval, point
 from ..kernel.numbers import Box, Q
 from .bracket import Bracket, bracket
 
@@ -21,10 +21,14 @@ def range_of(function: Function, box: Box, share: float, floor: float, budget: i
     return bracket(function, as_interval([box]), np.zeros((len(box), 1)), slack, budget)
 
 
+def inside(boxes: Interval, domain: Box) -> Interval:
+    """Boxes of doubles as exact boxes within the domain."""
+    whole, exact = as_interval([domain]), boxes.in_rationals()
+    return Interval(*(np.clip(end, whole.lo, whole.hi) for end in (exact.lo, exact.hi)))
+
+
 def attained(function: Function, box: Box, lowest: Array, highest: Array) -> Q:
     """A proved lower bound on max f − min f, from two points (columns of doubles)."""
-    domain = as_interval([box])
-    points = np.clip(point(np.hstack([lowest, highest])).in_rationals().lo, domain.lo, domain.hi)
-    found = image(function, point(points)).values[0]
+    found = image(function, inside(point(np.hstack([lowest, highest])), box)).values[0]
     bound: Q = found.lo[1] - found.hi[0]
     return bound

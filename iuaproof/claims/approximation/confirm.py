@@ -7,7 +7,7 @@ import numpy as np
 from ...confirm import precise
 from ...confirm.confirmation import Confirmation, Disagreement
 from ...confirm.families import sweep
-from ...confirm.worst import cost, inside, overshoot, ranges, worst_boxes
+from ...confirm.worst import cost, overshoot, ranges, worst_boxes
 from ...kernel import tasks, work
 from ...kernel.boxes import Cover, all_families, outermost
 from ...kernel.evidence import refine
@@ -17,6 +17,7 @@ from ...kernel.network import Network
 from ...kernel.numbers import Box, Q, nearest, show_box
 from ...kernel.rule import Goal
 from ...search.defined import single_outputs
+from ...search.ranges import inside
 
 _UNITS = 400_000  # families times units that mpmath is given
 
@@ -81,9 +82,8 @@ def confirm(goal: Goal, network: Network) -> Confirmation:
     parts = [_confirm_output(f, goal, network, output) for output, f in enumerate(single_outputs(goal.graph))]
     covered, evaluated, errors, tried = zip(*parts, strict=True)
     boxes, worst, searched = sum(evaluated), max(errors), sum(tried)
-    what = (
-        f"all boxes, in {boxes:,} families" if all(covered) else f"a sample, the worst {boxes:,} of {searched:,} boxes"
-    )
-    return Confirmation(
-        "all" if all(covered) else "sampled", boxes, worst, searched, f"{what}; worst error {worst:.4f} δ"
-    )
+    error = f"worst error {worst:.4f} δ"
+    if all(covered):
+        return Confirmation("all", boxes, worst, searched, f"all boxes, in {boxes:,} families; {error}")
+    text = f"a sample, the worst {boxes:,} of {searched:,} boxes; {error}"
+    return Confirmation("sampled", boxes, worst, searched, text)

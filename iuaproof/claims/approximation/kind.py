@@ -4,7 +4,6 @@ from functools import partial
 from typing import Any
 
 from ...confirm.confirmation import Confirmation
-from ...construct.steps import construction_of
 from ...formats.decimals import numeral
 from ...formats.vnnlib.write import Property
 from ...kernel.network import Network
@@ -14,7 +13,7 @@ from ...present.describe import goal_fields, goal_rows
 from ...present.document import Block, say
 from ...present.maths import spelled
 from ...present.results import Rows
-from ...rules import Checked
+from ...rules import Checked, construction_of
 from ..kind import Drawings, Kind, network_of
 from .confirm import confirm
 from .questions import range_questions

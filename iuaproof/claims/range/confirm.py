@@ -4,10 +4,12 @@ import numpy as np
 
 from ...confirm import precise
 from ...confirm.confirmation import Confirmation, Disagreement
-from ...kernel.numbers import exact, nearest
+from ...kernel.interval import point
+from ...kernel.numbers import nearest
 from ...rules import Extent, Range
 from ...search.defined import single_outputs
 from ...search.floats import values
+from ...search.ranges import inside
 
 
 def confirm(claim: Range, step: Extent) -> Confirmation:
@@ -20,14 +22,8 @@ def confirm(claim: Range, step: Extent) -> Confirmation:
     sample = lo * (1 - shares) + hi * shares
     for function, bounds, evidence in zip(single_outputs(goal.graph), claim.bounds, step.outputs, strict=True):
         order = np.argsort(np.nan_to_num(values(function, sample)[0]))
-        sampled = [
-            tuple(min(max(exact(x), a), b) for x, (a, b) in zip(sample[:, j].tolist(), box, strict=True))
-            for j in (order[0], order[-1])
-        ]
-        found = [
-            precise.ends(precise.function_on(function, list(map(precise.interval, at)))[0])
-            for at in (evidence.lowest, evidence.highest, *sampled)
-        ]
+        points = (evidence.lowest, evidence.highest, *inside(point(sample[:, order[[0, -1]]]), box).lo.T)
+        found = [precise.ends(precise.function_on(function, list(map(precise.interval, at)))[0]) for at in points]
         a, b = precise.ends(precise.interval(*bounds))
         if any(most < a or least > b for least, most in found):
             raise Disagreement("f takes a value outside its proved bounds")

@@ -15,7 +15,7 @@ from ...formats.decimals import last_place, to_digits, to_multiple
 from ...kernel.errors import Failure, Undecided
 from ...kernel.evidence import as_interval
 from ...kernel.function import Function
-from ...kernel.interval import Array, Interval, doubles
+from ...kernel.interval import Array, Interval, doubles, point
 from ...kernel.numbers import ONE, Box, Q, Side, above, exact, nearest, show
 from ...kernel.rule import Axis, Goal
 from ...present.results import Rows
@@ -23,7 +23,7 @@ from ...rules import Extent, Extremes, Range, plainly
 from ...search.bracket import Bracket, bracket
 from ...search.defined import ensure_defined, single_outputs
 from ...search.floats import values
-from ...search.ranges import BUDGET
+from ...search.ranges import BUDGET, inside
 from ...search.rounding import blur, blurred
 from ..issue import Issuer
 from ..problem import Number, is_share, read_delta
@@ -65,10 +65,8 @@ def in_decimals(side: Side, most: Q, pad: bool = False) -> Side:
 
 
 def bounds_from(function: Function, box: Box, search: Bracket, delta: Q) -> Found:
-    def inside(at: Array) -> tuple[Q, ...]:
-        return tuple(min(max(exact(float(x)), lo), hi) for x, (lo, hi) in zip(at[:, 0], box, strict=True))
-
-    evidence = Extremes(inside(search.lowest), inside(search.highest), str(search.splits))
+    lowest, highest = inside(point(np.hstack([search.lowest, search.highest])), box).lo.T
+    evidence = Extremes(tuple(lowest), tuple(highest), str(search.splits))
     inner = evidence.inner(function, box)
     lo, hi = float(search.outer.lo[0]), float(search.outer.hi[0])
     if not math.isfinite(lo) or not math.isfinite(hi):

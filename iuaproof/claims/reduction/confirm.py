@@ -37,9 +37,8 @@ def confirm(claim: Reduction, witness: str | None, network: Network) -> AtPoints
             raise Disagreement(f"the proved network leaves [0, 1] at point {j}")
         if claim.answer != "trivial":
             is_true = (narrow.form == "cnf") != bool(narrow.missed((sixteenths[:, j] > 8).tolist()))
-            worst = max(
-                worst, float((1 - lo if is_true else hi) / precise.ends(precise.interval(HALF - claim.delta))[0])
-            )
+            allowed = precise.ends(precise.interval(HALF - claim.delta))[0]
+            worst = max(worst, float((1 - lo if is_true else hi) / allowed))
             if worst > 1:
                 raise Disagreement(f"the proved network is on the wrong side of its gap at point {j}")
     value = float(precise.ends(found[0][0])[0]) if witness else None

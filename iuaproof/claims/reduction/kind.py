@@ -73,9 +73,8 @@ class ReductionKind(Kind[Reduction]):
     def rows(self) -> Rows:
         claim, narrow = self.claim, self.claim.formula.narrowed()
         noun = "clause" if claim.form == "cnf" else "term"
-        size = (
-            f"a {claim.form.upper()} of {counted(len(claim.clauses), noun)} in {counted(claim.variables, 'variable')}"
-        )
+        variables = counted(claim.variables, "variable")
+        size = f"a {claim.form.upper()} of {counted(len(claim.clauses), noun)} in {variables}"
         fresh = counted(narrow.variables - claim.variables, "fresh variable")
         split = f"into {counted(len(narrow.clauses), noun)} of one to three literals, with {fresh}"
         return filled(

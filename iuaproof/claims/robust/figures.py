@@ -31,13 +31,9 @@ def classifier(claim: Robust, network: Network) -> list[Block]:
         axes.pcolormesh(
             *section.ticks(net.budget), classes % 10, cmap="tab10", vmin=-0.5, vmax=9.5, alpha=0.2, rasterized=True
         )
-        corners = [
-            np.stack([balls.lo[j], balls.hi[j]], axis=1)[:, order]
-            for j, order in zip(section.free, ([0, 1, 1, 0], [0, 0, 1, 1]), strict=True)
-        ]
-        axes.add_collection(
-            PolyCollection(list(np.stack(corners, axis=-1)), facecolor="none", edgecolor=GREY, lw=0.3, rasterized=True)
-        )
+        lo, hi = balls.lo[list(section.free)].T, balls.hi[list(section.free)].T
+        squares = np.where([[0, 0], [1, 0], [1, 1], [0, 1]], hi[:, None], lo[:, None])  # balls × corners × axes
+        axes.add_collection(PolyCollection(list(squares), facecolor="none", edgecolor=GREY, lw=0.3, rasterized=True))
     else:
         for output, y in enumerate(found[: len(_MARKERS)]):
             axes.plot(section.ticks(net.budget)[0], y, color=GREY if claim.binary else f"C{output}")

@@ -2,21 +2,20 @@
 
 from collections import Counter
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from ...confirm.confirmation import Confirmation
-from ...construct.steps import tag_of
 from ...formats.decimals import numeral
-from ...formats.vnnlib.write import Comparison, Property
+from ...formats.vnnlib.write import Property
 from ...formats.wording import shortened
 from ...kernel.network import Network
 from ...kernel.numbers import HALF, nearest, show
 from ...kernel.rule import Step
 from ...present.describe import domain_fields, domain_rows
 from ...present.results import Rows, filled
-from ...rules import Checked, Margin, Regions, Robust
+from ...rules import Checked, Margin, Regions, Robust, tag_of
 from ..kind import Drawings, Kind, network_of
 from .confirm import confirm
 
@@ -95,9 +94,7 @@ class RobustKind(Kind[Robust]):
                     continue
                 rival = rng.choice(rivals)
                 ball, witness = ball.hull(balls[:, rival]), claim.points[rival]
-            unsafe: list[Comparison] = [
-                (output, "<=" if label == labels[index] else ">=", claim.threshold)
-                for output, label in enumerate(classes)
-            ]
-            found.append(Property(tuple(zip(ball.lo, ball.hi, strict=True)), tuple(unsafe), witness))
+            sides: list[Literal["<=", ">="]] = ["<=" if label == labels[index] else ">=" for label in classes]
+            unsafe = tuple((output, side, claim.threshold) for output, side in enumerate(sides))
+            found.append(Property(tuple(zip(ball.lo, ball.hi, strict=True)), unsafe, witness))
         return found

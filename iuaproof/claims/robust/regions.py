@@ -167,9 +167,8 @@ def _tie_breaks(claim: Robust, float32: bool) -> list[Cell]:
     scale = power_below(_LEAN / 2 / exact(max(reach, noise, 1e-30)))
     cells = []
     for row, offset, seen in zip(slopes.tolist(), offsets.tolist(), present, strict=True):
-        weights = np.array(
-            [round_down(_short(exact(w) * scale) / h, 16) for w, h in zip(row, width, strict=True)], object
-        )
+        short = [_short(exact(w) * scale) for w in row]
+        weights = np.array([round_down(w / h, 16) for w, h in zip(short, width, strict=True)], object)
         score = Cell(tuple(weights), _short(exact(offset) * scale - weights @ middle), ZERO)
         cells.append(score if seen else Cell((ZERO,) * len(box), -_LEAN, ZERO))
     return cells

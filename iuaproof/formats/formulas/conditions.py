@@ -184,10 +184,8 @@ def _joined(
             return q if op == "==" else p
         # With u held to each branch's own side of c, the branch that is not taken cancels the last term.
         low, high = (p, q) if rising else (q, p)
-        low, high = (
-            terms.substitute(low, u, terms.apply("min", u, c)),
-            terms.substitute(high, u, terms.apply("max", u, c)),
-        )
+        low = terms.substitute(low, u, terms.apply("min", u, c))
+        high = terms.substitute(high, u, terms.apply("max", u, c))
         return terms.expand("(- (+ a b) c)", low, high, p_at)
     raise Invalid(
         "the conditional is not shown to be continuous: its branches may differ where it switches. "

@@ -105,9 +105,8 @@ def _operation(node: NodeProto, args: list[str]) -> str | None:
     op, attributes = node.op_type, _attributes(node)
     if op == "Constant":
         value = constant_value(attributes)
-        return (
-            literal(float(value.item())) if value.shape in ((), (1,)) and float(value.item()) == value.item() else None
-        )
+        is_double = value.shape in ((), (1,)) and float(value.item()) == value.item()
+        return literal(float(value.item())) if is_double else None
     if op == "Cast":
         return args[0] if attributes.get("to") in (TensorProto.FLOAT, TensorProto.DOUBLE) else None
     if op in _SIGNS:

@@ -27,9 +27,8 @@ def _word(word: str) -> str:
 def _token(token: doc.Symbol) -> str:
     if token.kind not in ("name", "number"):
         space = {"relation": "wide", "binary": "wide" if token.text in "∧∨" else "mid", "comma": "after"}
-        return (
-            f'<mo class="{space.get(token.kind, "thin" if token.text in "·×" else "tight")}">{_text(token.text)}</mo>'
-        )
+        kind = space.get(token.kind, "thin" if token.text in "·×" else "tight")
+        return f'<mo stretchy="false" lspace="0" rspace="0" class="{kind}">{_text(token.text)}</mo>'
     tag = "m" + "sub" * bool(token.below) + "sup" * bool(token.above)
     words = "".join(map(_word, filter(None, (token.text, token.below, token.above))))
     return words if tag == "m" else f"<{tag}>{words}</{tag}>"
@@ -39,7 +38,7 @@ def _math(math: doc.Math) -> str:
     """In pieces, because browsers do not break a line inside MathML."""
     pieces = [""]
     for token in math.tokens:
-        pieces[-1] += _token(token).replace("<mo class", '<mo stretchy="false" lspace="0" rspace="0" class')
+        pieces[-1] += _token(token)
         pieces += [""] * (token.kind in ("relation", "binary", "comma"))
     return "<wbr>".join(f"<math>{piece}</math>" for piece in pieces if piece)
 

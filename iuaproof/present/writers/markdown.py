@@ -12,9 +12,8 @@ _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;", "$": "<span>\\$</span>"}
 
 
 def _text(text: str) -> str:
-    return re.sub(
-        r"[\\`*_\[\]<>&$|#~@]|:(?=//)|(?<=www)\.", lambda c: _ENTITIES.get(c[0], "\\" + c[0]), doc.visible(text)
-    )
+    special = r"[\\`*_\[\]<>&$|#~@]|:(?=//)|(?<=www)\."
+    return re.sub(special, lambda c: _ENTITIES.get(c[0], "\\" + c[0]), doc.visible(text))
 
 
 def _inline(part: doc.Inline) -> str:

@@ -77,7 +77,7 @@ def write(document: doc.Document, folder: str) -> doc.Written:
             case doc.Paragraph():
                 return f"#{_line(part.line)}"
             case doc.Banner():
-                _, ink, paper = doc.LOOKS[part.badge.status]
+                *_, ink, paper = doc.LOOKS[part.badge.status]
                 inside = f"text(size: 12pt, {_inline(part.badge)}) + h(1em) + {_line(part.line)}"
                 return f'#block(fill: rgb("{paper}"), stroke: rgb("{ink}"), inset: 9pt, width: 100%, {inside})'
             case doc.Bullets():

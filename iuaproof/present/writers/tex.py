@@ -38,12 +38,13 @@ def text(plain: str) -> str:
     return " ".join((r"\allowbreak{}" if len(word) > 20 else "").join(map(_character, word)) for word in words)
 
 
+def _letter(c: str) -> str:
+    command = {"<": r"\lt", ">": r"\gt", "#": r"\sharp", "′": r"\prime"}.get(c) or _SYMBOLS.get(c)
+    return f"{command} " if command else _character(c).removesuffix("{}")
+
+
 def _word(word: str) -> str:
-    spelled = {"<": r"\lt", ">": r"\gt", "#": r"\sharp", "′": r"\prime"}
-    parts = (spelled.get(c) or _SYMBOLS.get(c) for c in word)
-    found = "".join(
-        f"{part} " if part else _character(c).removesuffix("{}") for part, c in zip(parts, word, strict=True)
-    )
+    found = "".join(map(_letter, word))
     return rf"\mathrm{{{found}}}" if re.search("[A-Za-z]{2}", word) else found.strip()
 
 
