@@ -13,7 +13,7 @@ from support import ROOT
 
 from iuaproof.claims.kinds import KINDS
 from iuaproof.cli.commands import program
-from iuaproof.kernel.certificate import AnyClaim
+from iuaproof.proofs.certificate import AnyClaim
 
 PACKAGE = ROOT / "iuaproof"
 SOURCES = sorted(PACKAGE.rglob("*.py"))
@@ -75,14 +75,6 @@ def test_the_files_and_folders_within_each_folder_form_no_circle():
         depth = 1 + next(i for i, (a, b) in enumerate(zip(importer, imported, strict=False)) if a != b)
         graph[importer[:depth]].add(imported[:depth])
     TopologicalSorter(graph).prepare()  # its CycleError names the circle
-
-
-def test_rules_and_the_check_are_reached_through_one_door():
-    behind = {"rules", "check.py", "certificate.py"}
-    assert {importer[0] for importer, imported in edges() if imported[0] == "kernel" and imported[1] in behind} == {
-        "kernel",
-        "rules.py",
-    }
 
 
 def test_only_the_package_imports_by_name():

@@ -16,7 +16,7 @@ from ..construct.parameters import Setting
 from ..formats.files import PathLike, ensure_writable, write_bytes
 from ..kernel.errors import Invalid
 from ..present.publish import format_of
-from ..rules import Certificate
+from ..proofs.certificate import Certificate
 from .public import returning
 
 _SWEEP_FILES = (".csv", ".png", ".svg")

@@ -9,7 +9,7 @@ from ..claims.range.search import RangeResult, bound_range
 from ..claims.result import CheckResult
 from ..formats.files import PathLike
 from ..kernel.errors import Invalid
-from ..rules import Certificate
+from ..proofs.certificate import Certificate
 from ..search.ranges import BUDGET
 from .public import returning
 

@@ -14,17 +14,18 @@ import numpy as np
 from ..confirm.decide import violation
 from ..construct.paper import Paper
 from ..construct.parameters import Setting
-from ..kernel import gadgets
-from ..kernel.activation import NAMED, squashable
+from ..kernel.activation import NAMED, Squash, exactly
+from ..kernel.claims.claim import Axis, Goal
+from ..kernel.evaluation import DEFINED, evaluate
 from ..kernel.formula import parse
-from ..kernel.image import DEFINED, image
 from ..kernel.interval import Array, Interval
 from ..kernel.lemma import Lemma
-from ..kernel.lemmas import grid, step, summation
 from ..kernel.numbers import HALF, ONE, ZERO, Q, nearest, show
-from ..kernel.rule import Axis, Goal
-from ..kernel.squash import Squash, exactly
 from ..kernel.terms import every, variables
+from ..proofs import gadgets
+from ..proofs.activations import squashable
+from ..proofs.lemmas import grid, step, summation
+from ..proofs.notation import absolute
 
 Finding = tuple[bool, str]  # whether the fault showed, and what was computed
 
@@ -51,7 +52,7 @@ def _text(x: Interval) -> str:
 
 def _f(formula: str, lo: Q, hi: Q | None = None) -> Interval:
     """An enclosure of a formula in x."""
-    return image(parse(formula, ("x",)), _exact(lo, lo if hi is None else hi)[None]).values[0]
+    return evaluate(parse(formula, ("x",)), _exact(lo, lo if hi is None else hi)[None]).values[0]
 
 
 def _relu(x: Any) -> Any:
@@ -75,7 +76,7 @@ def _r(x: Any, epsilon: Q = _EPSILON, t: Callable[[Any], Any] = _nested) -> Any:
     total = zero
     for i in range(int((1 / _TAU).floor()) + 1):
         listed = sum((value for a, value in units if a > (i + 1) * _TAU), zero)
-        total = gadgets.stack(total, gadgets.union(unit, listed, HALF), _TAU)
+        total = total + gadgets.union(unit, listed, HALF) * _TAU
     return total
 
 
@@ -87,7 +88,7 @@ def _uncovered() -> Finding:
 
 def _neighbourhood() -> Finding:
     lo, hi = ZERO - _EPSILON, 2 * _EPSILON
-    undefined = image(parse("sqrt(x)", ("x",)), _exact(lo, lo)[None]).doubt[0] != DEFINED
+    undefined = evaluate(parse("sqrt(x)", ("x",)), _exact(lo, lo)[None]).doubt[0] != DEFINED
     return undefined, f"For B = [0, 1/8] in C = [0, 1], ν(B) = [{lo}, {hi}], where f = sqrt(x) is not defined."
 
 
@@ -260,7 +261,7 @@ def errata() -> list[Erratum]:
     strict = Lemma(
         "B.1(strict)",
         "If f changes by less than τ within ε, the bound on G_B is strict, as membership of a slice needs.",
-        given=[abs(fx - fy) < tau, fy >= beta],
+        given=[absolute(fx - fy) < tau, fy >= beta],
         shows=fx > beta - tau,
     )
     lead = Lemma(
@@ -294,7 +295,7 @@ def errata() -> list[Erratum]:
         ),
         Erratum(
             "sum", "B.10", "The five-term sum names slices that do not exist, and overlaps when q ≤ p + 2.",
-            _five_terms, "Sum the slices by induction.", [summation.SUM_BASE, summation.SUM_STEP, grid.THEOREM],
+            _five_terms, "Sum the slices by induction.", [summation.SUM_BASE, summation.SUM_STEP, summation.SUM_TOTAL],
         ),
         Erratum(
             "occurrence", "Definition 2.3(2)", "Intervals overestimate a t′ that reads its argument twice.",
@@ -328,6 +329,6 @@ def errata() -> list[Erratum]:
         ),
         Erratum(
             "boxes", "B.3", "Not a fault: θ must shrink with the number of boxes, as the paper has it.", _box_count,
-            "The largest slice is what counts: 2·G·θ + ε ≤ 1 is enough.", [grid.SLICE_OFF],
+            "The largest slice is what counts: 2·G·θ + ε ≤ 1 is enough.", [grid.UNION[2]],
         ),
     ]  # fmt: skip

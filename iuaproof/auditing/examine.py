@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from ..claims.checking import Checked, check
 from ..claims.kind import Kind
 from ..claims.kinds import kind_of
 from ..claims.problem import Domain, box_within
@@ -12,14 +13,17 @@ from ..construct import auto
 from ..construct.design import Choice, Design, size_of
 from ..construct.parameters import Setting
 from ..formats.decimals import numeral
-from ..kernel.activation import squashable
+from ..kernel.claims.approximation import Approximation
+from ..kernel.claims.claim import Goal, box_of
 from ..kernel.errors import Failure, Invalid, Undecided
 from ..kernel.network import Network
 from ..kernel.numbers import Box
-from ..kernel.rule import Approximation, Goal, box_of
 from ..present.describe import domain_text
 from ..present.results import Rows, filled
-from ..rules import Certificate, Checked, build, certificate_of, check, construction_of, derive
+from ..proofs.activations import squashable
+from ..proofs.certificate import Certificate, certificate_of
+from ..proofs.replay import parameters_reached, sketch
+from ..proofs.steps import construction_of
 from .ledger import Ledger, ledger_of_design, ledger_of_step
 from .parameters import OPTIONS
 from .results import AuditResult, Compared, design_rows
@@ -41,11 +45,8 @@ def _references(goal: Goal, activation: str, audited: Design | None = None) -> I
 
 def _ledgers(certificate: Certificate, checked: Checked) -> list[Ledger]:
     """The check stops at a failed condition; an audit goes on to the later steps."""
-    derivations = list(checked.derivations)
-    with suppress(Failure):
-        while checked.lemma and len(derivations) < len(certificate.proof):
-            derivations.append(derive(certificate, derivations))
-    return [ledger_of_step(i, certificate.proof[i], each.values) for i, each in enumerate(derivations)]
+    reached = parameters_reached(certificate) if checked.trace.lemma else checked.trace.parameters
+    return [ledger_of_step(certificate, index, each.values) for index, each in enumerate(reached)]
 
 
 def audit_certificate(kind: Kind[Any], path: str, box: Domain | None) -> AuditResult:
@@ -62,7 +63,7 @@ def audit_certificate(kind: Kind[Any], path: str, box: Domain | None) -> AuditRe
         outcome = on_network(goal, network, True, within)
     elif goal and goal.delta > 0 and only_conditions_fail:
         with suppress(Failure):  # a recipe that gives no network to search stays rejected
-            network = build(certificate)[0]
+            network = sketch(certificate)
             if len(network.outputs) == len(goal.graph.outputs):
                 outcome = on_network(goal, network, False, within)
     sizes: list[Compared] = []

@@ -11,6 +11,7 @@ from ..formats.decimals import Way, to_digits
 from ..kernel.errors import Undecided
 from ..kernel.lemma import Condition
 from ..kernel.numbers import ZERO, Q
+from ..proofs.conditions import allows, parameters_of
 
 _DIGITS = 7
 _STRIDES = tuple(Q(2) ** n for n in (1, 2, 4, 8, 16, 32, 64))
@@ -61,7 +62,7 @@ class Varied:
     notch: Callable[[Q], Q | None] = lambda _: None
 
     def _failing(self, conditions: Sequence[Condition], at: Q) -> Condition | None:
-        return next((c for c in conditions if not c.allows(self.margin(c, at))), None)
+        return next((c for c in conditions if not allows(c, self.margin(c, at))), None)
 
     def _crossing(self, condition: Condition, good: Q, bad: Q) -> End:
         spare, lack = self.margin(condition, good), self.margin(condition, bad)
@@ -74,14 +75,14 @@ class Varied:
             if at is None:
                 break
             room = self.margin(condition, at)
-            if condition.allows(room):
+            if allows(condition, room):
                 good, spare = at, room
             else:
                 bad, lack = at, room
         if root == bad and lack == 0:
             return End(root, good, condition)
         if self.margin(condition, root) == 0:
-            return End(root, root if condition.allows(ZERO) else good, condition)
+            return End(root, root if allows(condition, ZERO) else good, condition)
         return End(good, good, condition, exact=False)
 
     def _end_before(self, conditions: Sequence[Condition], start: Q, good: Q, bad: Q, failing: Condition) -> End:
@@ -108,8 +109,8 @@ class Varied:
             return End(good, good, None, exact=False)
         if up:
             return End(None, good, None)
-        sign = next((c for c in conditions if c.inequality.variables == {self.name}), None)
-        if sign is not None and not sign.allows(ZERO):
+        sign = next((c for c in conditions if parameters_of(c) == {self.name}), None)
+        if sign is not None and not allows(sign, ZERO):
             return End(ZERO, good, sign)
         try:
             failing = self._failing(conditions, ZERO)
@@ -119,9 +120,9 @@ class Varied:
 
     def admissible(self, conditions: Sequence[Condition], value: Q) -> Admissible | None:
         """The interval around the value or, if a condition fails there, the nearest one. None if none is found."""
-        conditions = sorted(conditions, key=lambda c: len(c.inequality.variables))  # the cheap ones first
+        conditions = sorted(conditions, key=lambda c: len(parameters_of(c)))  # the cheap ones first
         start = value if value > 0 or (value == 0 and self.name == "θ") else Q(1, 2**40)
-        held = [c for c in conditions if c.allows(self.margin(c, start))]
+        held = [c for c in conditions if allows(c, self.margin(c, start))]
         if len(held) == len(conditions):
             return Admissible(self._end(held, start, False), self._end(held, start, True))
         for up in (False, True):

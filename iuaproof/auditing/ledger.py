@@ -9,10 +9,12 @@ from ..construct.design import Choice, Design
 from ..formats.decimals import to_digits
 from ..kernel import tasks
 from ..kernel.errors import Invalid, Undecided
-from ..kernel.lemma import Condition, Lemma, closure, conditions_of
+from ..kernel.lemma import Condition, Lemma, closure
 from ..kernel.numbers import Q
-from ..kernel.rule import Step
-from ..rules import Grid, construction_of
+from ..proofs.certificate import Certificate
+from ..proofs.conditions import conditions_of, margin_of, parameters_of
+from ..proofs.rules.grid import Grid
+from ..proofs.steps import construction_of
 from .conditions import Countermodel, Evaluated, Values, broken, countermodel
 from .intervals import Admissible, Varied
 
@@ -43,8 +45,8 @@ class Ledger:
 def _ledger(index: int, rule: str, lemmas: Sequence[Lemma], values: Values, vary: Callable[[str], Varied]) -> Ledger:
     conditions = conditions_of(lemmas)
     required_by = {c: [lemma for lemma in closure(lemmas) if c in lemma.requires] for c in conditions}
-    used = {name for condition in conditions for name in condition.inequality.variables}
-    names = [name for name in PARAMETERS if name in used and (name != "ρ" or values["fit"])]  # only leaves use ρ
+    used = {name for condition in conditions for name in parameters_of(condition)}
+    names = [name for name in PARAMETERS if name in used]
     solving = tasks.tracked(names, len(names), "solving for intervals")
     intervals = {name: vary(name).admissible(conditions, values[name]) for name in solving}
     failing = broken(conditions, values)
@@ -54,15 +56,16 @@ def _ledger(index: int, rule: str, lemmas: Sequence[Lemma], values: Values, vary
     return Ledger(index, rule, values, evaluated, required_by, intervals, models, repairs)
 
 
-def ledger_of_step(index: int, step: Step, values: Values) -> Ledger:
+def ledger_of_step(certificate: Certificate, index: int, values: Values) -> Ledger:
     """Every other value stays as the certificate has it, except a grid's threshold o, which is a share of τ."""
+    step = certificate.proof[index]
 
     def margin(name: str, condition: Condition, value: Q) -> Q:
         tied = {"o": value * values["o"] / values["τ"]} if name == "τ" and isinstance(step, Grid) else {}
-        return condition.margin({**values, name: value, **tied})
+        return margin_of(condition, {**values, name: value, **tied})
 
-    rule = construction_of(step)
-    return _ledger(index, rule, step.lemmas(), values, lambda name: Varied(name, partial(margin, name)))
+    lemmas = step.lemmas(certificate.claim)
+    return _ledger(index, construction_of(step), lemmas, values, lambda name: Varied(name, partial(margin, name)))
 
 
 def _varied(design: Design, choice: Choice, name: str) -> Varied:
@@ -70,12 +73,12 @@ def _varied(design: Design, choice: Choice, name: str) -> Varied:
 
     def margin(condition: Condition, value: Q) -> Q:
         """Only its sign is sure to be right: counting G is slow, so that is done only if its bound is not enough."""
-        varied, needs = {**choice, name: value}, condition.inequality.variables
+        varied, needs = {**choice, name: value}, parameters_of(condition)
         known = varied | design.switch_values(varied) | {"m": Q(len(design.goal.domain))}
         if needs <= known.keys():
-            return condition.margin(known)
-        room = condition.margin(design.values(varied, count=False))
-        return room if room > 0 or "G" not in needs else condition.margin(design.values(varied))
+            return margin_of(condition, known)
+        room = margin_of(condition, design.values(varied, count=False))
+        return room if room > 0 or "G" not in needs else margin_of(condition, design.values(varied))
 
     def notch(tau: Q) -> Q:
         """The largest smaller τ that takes one more slice: the leak Kτθ peaks there."""
@@ -90,7 +93,7 @@ def _varied(design: Design, choice: Choice, name: str) -> Varied:
 
 def _joint_repair(design: Design, choice: Choice) -> list[dict[str, Q]]:
     """Derives as few parameters anew as will do, and then draws each back toward the user's value."""
-    conditions = conditions_of([design.theorem])
+    conditions = conditions_of(design.lemmas)
     for released in ("θμ", "εθμ", "τθμ", "τεθμ"):
         with suppress(Undecided, Invalid):
             trial = design.complete({name: value for name, value in choice.items() if name not in released})
@@ -103,7 +106,7 @@ def _joint_repair(design: Design, choice: Choice) -> list[dict[str, Q]]:
 
 
 def ledger_of_design(design: Design, choice: Choice) -> Ledger:
-    ledger = _ledger(0, design.name, [design.theorem], design.values(choice), partial(_varied, design, choice))
+    ledger = _ledger(0, design.name, design.lemmas, design.values(choice), partial(_varied, design, choice))
     if ledger.failing and all("δ" in repair for repair in ledger.repairs):
         return replace(ledger, repairs=[*_joint_repair(design, choice), *ledger.repairs])
     return ledger

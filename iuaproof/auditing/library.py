@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from msgspec import structs
+
+from ..kernel.check import check_lemma
 from ..kernel.errors import Invalid
 from ..kernel.lemma import Lemma
-from ..kernel.lemmas.library import LIBRARY
 from ..present.document import Table
 from ..present.results import Result, Rows, Verdict, filled
 from ..present.terminal import paragraph, with_rows
-from ..rules import check_lemma
+from ..proofs.certificate import obligation
+from ..proofs.lemmas.library import LIBRARY
 from . import errata
 from .errata import Erratum
 
@@ -21,14 +24,9 @@ class LemmaResult(Result):
     lemma: Lemma = field(repr=False)
 
     def statement(self) -> dict[str, list[str]]:
-        lemma = self.lemma
-        return {
-            "requires": [str(condition.inequality) for condition in lemma.requires],
-            "defines": list(map(str, lemma.defines)),
-            "uses": [parent.name for parent in lemma.parents],
-            "given": list(map(str, lemma.given)),
-            "shows": [str(lemma.goal)],
-        }
+        _, requires, defines, uses, given, shows = structs.astuple(obligation(self.lemma))
+        parts = {"requires": requires, "defines": defines, "uses": uses, "given": given, "shows": [shows]}
+        return {label: list(lines) for label, lines in parts.items()}
 
     def fields(self) -> dict[str, Any]:
         return {"id": self.lemma.id, "name": self.lemma.name, "purpose": self.lemma.purpose} | self.statement()

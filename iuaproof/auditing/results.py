@@ -6,14 +6,15 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from ..confirm.witness import Witness
 from ..construct.design import Choice, Design, Size
 from ..formats.decimals import Way, approximately, numeral, to_digits
-from ..kernel.boxes import Witness
 from ..kernel.numbers import Q, nearest, show
 from ..present.describe import box_text, goal_rows, witness_fields, witness_rows
 from ..present.document import Table
 from ..present.results import Result, Rows, filled
 from ..present.terminal import WIDTH, paragraph, table_text
+from ..proofs.text import text
 from .conditions import Evaluated
 from .intervals import Admissible, End
 from .ledger import Ledger
@@ -55,7 +56,7 @@ def _end_fields(end: End) -> dict[str, Any]:
 def _condition_fields(ledger: Ledger, each: Evaluated) -> dict[str, Any]:
     return {
         "name": each.condition.name,
-        "inequality": str(each.condition.inequality),
+        "inequality": text(each.condition.inequality),
         "left": finite(each.left),
         "right": finite(each.right),
         "margin": finite(each.margin),
@@ -86,7 +87,7 @@ def _ledger_fields(ledger: Ledger) -> dict[str, Any]:
 def _condition_row(ledger: Ledger, each: Evaluated) -> tuple[str, ...]:
     return (
         each.condition.name if each.holds else f"FAILS: {each.condition.name}",
-        str(each.condition.inequality),
+        text(each.condition.inequality),
         f"{show(each.left)} against {show(each.right)}",
         approximately(each.margin, 4),
         " ".join(dict.fromkeys(lemma.id for lemma in ledger.required_by[each.condition])),
@@ -116,15 +117,15 @@ def _interval_cells(interval: Admissible | None) -> tuple[str, ...]:
     if interval is None:
         return "none", "", ""
     lo, hi = interval.lo, interval.hi
-    text = f"{'[' if lo.closed else '('}{_inward(lo, 'up')}, {_inward(hi, 'down')}{']' if hi.closed else ')'}"
-    return text, *(
+    ends = f"{'[' if lo.closed else '('}{_inward(lo, 'up')}, {_inward(hi, 'down')}{']' if hi.closed else ')'}"
+    return ends, *(
         end.condition.name if end.condition else "" if end.exact else "(not examined further)" for end in (lo, hi)
     )
 
 
 def _intervals(ledger: Ledger, place: str) -> Table:
     def value(q: Q) -> str:
-        return text if len(text := numeral(q)) <= 14 else f"≈{show(q)}"
+        return digits if len(digits := numeral(q)) <= 14 else f"≈{show(q)}"
 
     rows = [(name, value(ledger.values[name]), *_interval_cells(each)) for name, each in ledger.intervals.items()]
     title = f"Where the proof holds{place}, each parameter with the others fixed"
@@ -140,8 +141,8 @@ def _countermodels(ledger: Ledger, place: str) -> Table:
         if model := found.get(condition):
             at = ", ".join(f"{name}={show(value)}" for name, value in model.values.items())
             rows.append(("lemma", f"{model.lemma.name}: {model.lemma.purpose}"))
-            rows += [("given", str(premise)) for premise in model.lemma.given]
-            rows += [("false", str(model.lemma.shows)), ("at", at or "the parameters alone")]
+            rows += [("given", text(premise)) for premise in model.lemma.given]
+            rows += [("false", text(model.lemma.shows)), ("at", at or "the parameters alone")]
         else:
             rows.append(("", "z3 finds no countermodel at these values, but the kernel requires the condition"))
     return Table(("", "in the lemma's terms"), rows, f"Countermodels from z3{place}")

@@ -12,13 +12,13 @@ from ..construct.parameters import Setting
 from ..formats.decimals import numeral, to_digits
 from ..formats.tables.write import csv_text
 from ..kernel import tasks
-from ..kernel.activation import squashable
 from ..kernel.errors import Invalid, Undecided
-from ..kernel.lemma import conditions_of
 from ..kernel.numbers import Q, show
 from ..present.document import Table
 from ..present.results import Rows
 from ..present.terminal import table_text
+from ..proofs.activations import squashable
+from ..proofs.conditions import conditions_of, margin_of
 from .conditions import broken
 from .intervals import Varied
 from .parameters import OPTIONS, Settings
@@ -95,12 +95,12 @@ def _point(designs: Mapping[tuple[Q, str], Design], fixed: Settings, most: int, 
     given = {name: value for name, value in (fixed | swept).items() if isinstance(value, Q)}
     activation = str((fixed | swept)["activation"])
     design = designs[given["δ"], activation]
-    conditions = conditions_of([design.theorem])
+    conditions = conditions_of(design.lemmas)
     try:
         choice = design.complete(given)
         values = design.values(choice)
         failing = tuple(condition.name for condition in broken(conditions, values))
-        deltas = Varied("δ", lambda c, delta: c.margin(values | {"δ": delta})).admissible(conditions, choice["δ"])
+        deltas = Varied("δ", lambda c, delta: margin_of(c, values | {"δ": delta})).admissible(conditions, choice["δ"])
         if failing:
             outcome = inconclusive("")
         elif isinstance(design, GridDesign):

@@ -2,17 +2,18 @@
 
 from contextlib import suppress
 
+from ..claims.checking import Checked, check
 from ..confirm.confirmation import Disagreement
 from ..confirm.decide import decide, violation
+from ..confirm.witness import Witness
 from ..construct.design import Choice, Design
 from ..construct.grid import GridDesign
-from ..kernel.boxes import Witness
+from ..kernel.check import Verdict, check_parameters
+from ..kernel.claims.claim import Goal
 from ..kernel.errors import Failure
 from ..kernel.evidence import as_interval
 from ..kernel.network import Network
 from ..kernel.numbers import Box
-from ..kernel.rule import Goal
-from ..rules import Checked, check, check_unlisted
 from ..search.defined import single_outputs
 from .results import AuditResult
 
@@ -25,16 +26,16 @@ def inconclusive(reason: str) -> AuditResult:
     return AuditResult(verdict="undecided", reason=reason)
 
 
-def _if_proved(checked: Checked, proved: AuditResult) -> AuditResult:
+def _if_proved(checked: Checked | Verdict, proved: AuditResult) -> AuditResult:
     if checked.verdict == "proved":
         return proved
     return inconclusive(f"the conditions hold, but the check did not pass: {checked.reason}")
 
 
 def from_parameters(design: GridDesign, choice: Choice) -> AuditResult:
-    """The kernel's check, less the list of boxes."""
-    tiling, slices = design.lattice(choice).tiling, design.slices(choice)[1]
-    checked = check_unlisted(design.claim(choice), design.unlisted(choice), tiling, slices, design.largest(choice))
+    """The kernel's check of the evidence, the lemmas and their conditions, without the list of boxes."""
+    tiling = design.lattice(choice).tiling
+    checked = check_parameters(design.lemmas, design.values(choice), tiling, design.goal.graph)
     note = "the kernel proved the evidence, the lemmas and the conditions; the network was not built"
     return _if_proved(checked, AuditResult(verdict="proved", basis="parameters", note=note))
 

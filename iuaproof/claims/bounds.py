@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..confirm.tabulated import tabulated
 from ..formats.wording import shortened
+from ..kernel.claims.approximation import Approximation
+from ..kernel.claims.claim import Axis, Claim, box_of
 from ..kernel.errors import Invalid
 from ..kernel.evidence import as_interval
 from ..kernel.interval import Array, Interval
 from ..kernel.network import Network
 from ..kernel.numbers import Q, above, nearest, number
-from ..kernel.rule import Approximation, Axis, Claim, box_of
-from ..kernel.tabulated import tabulated
 from ..present.describe import domain_text, output_rows
 from ..present.results import Result, Rows
 from ..search.floats import network_bounds

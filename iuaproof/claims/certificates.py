@@ -5,9 +5,9 @@ from typing import Any, TypeAlias
 from ..formats import certificate as files
 from ..formats.files import PathLike, read_bytes
 from ..formats.formulas.from_network import network_formula
+from ..kernel.claims.claim import Axis
 from ..kernel.errors import Invalid, Rejected
-from ..kernel.rule import Axis
-from ..rules import Certificate
+from ..proofs.certificate import Certificate
 from .kind import Kind
 from .kinds import kind_of
 from .problem import Domain, box_within

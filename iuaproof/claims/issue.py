@@ -8,8 +8,8 @@ from ..construct.parameters import NoRoom
 from ..formats import certificate as files
 from ..formats.files import PathLike
 from ..kernel.errors import Undecided
-from ..kernel.rule import Step
-from ..rules import certificate_of
+from ..proofs.certificate import certificate_of
+from ..proofs.rule import ProofStep
 from .kind import C, Kind
 from .problem import one_of
 from .result import CheckResult, examine
@@ -26,7 +26,7 @@ class Issuer:
             files.ensure_savable(out, source)
         self.precision, self.confirm, self.out = precision, confirm, out
 
-    def issue(self, kind: type[Kind[C]], claim: C, prove: Callable[[bool], Sequence[Step]]) -> CheckResult:
+    def issue(self, kind: type[Kind[C]], claim: C, prove: Callable[[bool], Sequence[ProofStep]]) -> CheckResult:
         """`prove` is told whether weights must be float32, which is tried first. The file's very bytes are checked."""
         reason = ""
         for float32 in (True, False) if self.precision == "auto" else (self.precision == "float32",):

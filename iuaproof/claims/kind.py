@@ -7,18 +7,20 @@ from typing import Any, Generic, TypeAlias, TypeVar, cast
 
 from ..confirm.confirmation import Confirmation
 from ..formats.vnnlib.write import Property
+from ..hints import read_formula
+from ..kernel.claims.claim import Claim, Goal
 from ..kernel.errors import Invalid, Rejected
-from ..kernel.formula import parse
 from ..kernel.network import Network
 from ..kernel.numbers import Q
-from ..kernel.rule import Claim, Goal, Step
 from ..present.document import Block, say
 from ..present.results import Rows
-from ..rules import Certificate, Checked
+from ..proofs.certificate import Certificate
+from ..proofs.rule import ProofStep
+from .checking import Checked
 from .problem import Number, read_delta
 
 C = TypeVar("C", bound=Claim)
-S = TypeVar("S", bound=Step)
+S = TypeVar("S", bound=ProofStep)
 
 Drawings: TypeAlias = dict[str, Callable[[], Sequence[Block]]]  # by title, each drawn when it is called
 
@@ -51,7 +53,7 @@ class Kind(ABC, Generic[C]):
     def readable_goal(self) -> Goal:
         with reading_claim():
             goal = self.claim.goal()
-            parse(goal.function, goal.names)
+            read_formula(goal.function, goal.names)
         return goal
 
     def activation(self) -> str | None:

@@ -2,8 +2,12 @@
 
 from typing import Any
 
-from ..kernel.rule import Approximation, Claim
-from ..rules import Certificate, Range, Reduction, Robust
+from ..kernel.claims.approximation import Approximation
+from ..kernel.claims.claim import Claim
+from ..kernel.claims.range import RangeClaim
+from ..kernel.claims.reduction import Reduction
+from ..kernel.claims.robust import Robust
+from ..proofs.certificate import Certificate
 from .approximation.kind import ApproximationKind
 from .kind import Kind
 from .range.kind import RangeKind
@@ -12,7 +16,7 @@ from .robust.kind import RobustKind
 
 KINDS: dict[type[Claim], type[Kind[Any]]] = {
     Approximation: ApproximationKind,
-    Range: RangeKind,
+    RangeClaim: RangeKind,
     Robust: RobustKind,
     Reduction: ReductionKind,
 }

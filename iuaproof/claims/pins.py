@@ -5,12 +5,13 @@ from typing import Any
 
 from ..formats.decimals import numeral
 from ..formats.wording import shortened
+from ..hints import CONSTANTS, read_formula
+from ..kernel.claims.claim import Goal, box_of
 from ..kernel.errors import Invalid, Rejected, require
-from ..kernel.formula import CONSTANTS, NAME, RESERVED, parse
-from ..kernel.function import Function
-from ..kernel.rule import Goal, box_of
+from ..kernel.formula import FUNCTIONS, NAME, parse
+from ..kernel.function import Function, Graph
 from ..present.describe import domain_text
-from ..rules import tag_of
+from ..proofs.steps import tag_of
 from .kind import Kind, reading_claim
 from .kinds import KINDS
 from .problem import Domain, FunctionLike, Number, read_domain, read_source, sides_of
@@ -19,7 +20,7 @@ from .problem import Domain, FunctionLike, Number, read_domain, read_source, sid
 def _shadowing(function: Function) -> list[str]:
     """The variables that the function reads under the name of a constant or of a function, such as e."""
     read = (function.variables[int(node.numbers[0].p)] for node in function.nodes if node.op == "var")
-    return [name for name in read if name in RESERVED]
+    return [name for name in read if name in (*CONSTANTS, *FUNCTIONS)]
 
 
 def _require_same_function(goal: Goal, function: FunctionLike, domain_is_pinned: bool, **selection: Any) -> None:
@@ -32,7 +33,7 @@ def _require_same_function(goal: Goal, function: FunctionLike, domain_is_pinned:
         # If it can be read with variables of its own, it is another function, and not the user's error.
         used = set(re.findall(r"(?<![\w.])[^\W\d]\w*+(?!\s*[(\[=])", formula))
         defined = set(re.findall(rf"(?<!\w)({NAME})\s*=", formula))
-        parse(formula, tuple(sorted((used - set(CONSTANTS) | set(names)) - defined)))
+        read_formula(formula, tuple(sorted((used - set(CONSTANTS) | set(names)) - defined)))
         raise Rejected(other) from None
     # A file or an expression says itself which names are variables. In typed text, the certificate must not decide.
     is_typed = isinstance(function, str) and formula == function.strip()
@@ -41,7 +42,8 @@ def _require_same_function(goal: Goal, function: FunctionLike, domain_is_pinned:
             f"claim: the certificate takes {taken} for a variable, which changes what the formula means; "
             f"if you mean that, name {taken} in `domain`"
         )
-    require(names == goal.names and pinned.same_as(goal.graph), other)
+    graph = Graph()  # two spellings of a formula meet in its normal form
+    require(names == goal.names and graph.include(pinned) == graph.include(goal.graph), other)
 
 
 def require_pins(

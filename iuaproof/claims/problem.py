@@ -12,15 +12,17 @@ from ..construct.auto import spread
 from ..construct.parameters import round_down
 from ..formats.sources import read_function
 from ..formats.wording import shortened
+from ..hints import read_formula
 from ..kernel import limits
-from ..kernel.activation import NAMED, Activation, squashable
+from ..kernel.activation import NAMED, Activation
+from ..kernel.claims.claim import Axis, Goal, box_of
 from ..kernel.errors import Invalid
+from ..kernel.evaluation import DEFINED, evaluate
 from ..kernel.formula import parse
-from ..kernel.image import DEFINED, image
 from ..kernel.interval import point
 from ..kernel.numbers import ONE, Q, Side, exact, nearest, number
-from ..kernel.rule import Axis, Goal, box_of
 from ..present.describe import domain_text
+from ..proofs.activations import squashable
 from ..search.bracket import Bracket, used_axes
 from ..search.defined import ensure_defined, single_outputs
 
@@ -35,7 +37,7 @@ def constant(value: Number, what: str) -> Side:
         function = parse(str(value), ())
     except Invalid as error:
         raise Invalid(f"{what} must be a number, not {str(value)!r}") from error
-    found = image(function, point(np.zeros((0, 1))))
+    found = evaluate(function, point(np.zeros((0, 1))))
     lo, hi = found.values.lo[0, 0], found.values.hi[0, 0]
     if len(function.outputs) != 1 or found.doubt[0] != DEFINED or not (lo > -1e300 and hi < 1e300):
         raise Invalid(f"{what} must be a number within ±1e300, not {str(value)!r}")
@@ -139,7 +141,7 @@ def read_source(function: FunctionLike, domain: Domain | None, **selection: Any)
 def read_goal(function: FunctionLike, domain: Domain | None, delta: Number, **selection: Any) -> Goal:
     """The problem, with f shown to be defined on its domain."""
     formula, axes = read_source(function, domain, **selection)
-    ensure_defined(parse(formula, tuple(axis.name for axis in axes)), box_of(axes))
+    ensure_defined(read_formula(formula, tuple(axis.name for axis in axes)), box_of(axes))
     return Goal(formula, axes, read_delta(delta, formula, axes))
 
 

@@ -10,7 +10,9 @@ from ..formats.files import PathLike
 from ..kernel.errors import Invalid
 from ..kernel.network import Network
 from ..present.results import Result, Rows, filled
-from ..rules import Certificate, Checked, check, tag_of
+from ..proofs.certificate import Certificate
+from ..proofs.steps import tag_of
+from .checking import Checked, check
 from .kind import Kind
 
 
@@ -49,8 +51,8 @@ class CheckResult(Result):
 
     @property
     def lemmas(self) -> list[str]:
-        """The ids of the discharged lemmas, the paper's first."""
-        ids = {lemma.id for lemma in self.checked.discharged} if self.checked else set()
+        """The ids of the lemmas that the check followed, the paper's first."""
+        ids = {lemma.id for lemma in self.checked.lemmas} if self.checked else set()
         return sorted(ids, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(3), name))
 
     def save(self, path: PathLike) -> None:

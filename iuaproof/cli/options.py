@@ -71,7 +71,7 @@ def together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
 
 def source(path: str) -> str | bytes:
     """A certificate's path, or for `-` the bytes of standard input."""
-    from ..kernel.limits import FILE_BYTES
+    from ..proofs.quotas import FILE_BYTES
 
     if path == "-" and sys.stdin is None:
         raise click.ClickException("'-' is standard input, which is closed")

@@ -8,18 +8,19 @@ from functools import partial
 import numpy as np
 
 from ..formats.decimals import last_place, to_multiple
-from ..kernel.boxes import Cover, Witness, check_cover, check_witness
+from ..kernel.boxes import Cover, check_cover
+from ..kernel.claims.claim import Goal
 from ..kernel.errors import Rejected
 from ..kernel.evidence import as_interval, halve
 from ..kernel.function import Function
 from ..kernel.interval import Array, Interval, columns, point
 from ..kernel.network import Network
 from ..kernel.numbers import ONE, Box, Side, nearest
-from ..kernel.rule import Goal
 from ..search.defined import single_outputs
 from ..search.floats import network_bounds
 from ..search.ranges import inside, range_of
 from .families import LOWER, UPPER, sweep
+from .witness import Witness, check_witness
 from .worst import cost, overshoot, ranges, worst_boxes
 
 

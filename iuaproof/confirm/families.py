@@ -7,9 +7,9 @@ import numpy as np
 
 from ..kernel import tasks
 from ..kernel.boxes import Cover, all_families, innermost, outermost
+from ..kernel.evaluation import evaluate
 from ..kernel.evidence import LEAF, batches, halve
 from ..kernel.function import Function
-from ..kernel.image import image
 from ..kernel.interval import Array, Interval, columns
 from ..kernel.network import Network
 from ..kernel.numbers import Box, Q, nearest
@@ -30,7 +30,7 @@ class Swept:
 
 def _at_most(function: Function, boxes: Interval, sign: int) -> Array:
     """An upper bound on sign·f."""
-    parts = (image(function, boxes[:, run], quickly) for run in batches(function, boxes.lo.shape[1]))
+    parts = (evaluate(function, boxes[:, run], quickly) for run in batches(function, boxes.lo.shape[1]))
     return np.concatenate([np.where(x.pole, np.inf, x.values.hi[0] if sign > 0 else -x.values.lo[0]) for x in parts])
 
 

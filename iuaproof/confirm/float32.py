@@ -3,12 +3,12 @@
 import numpy as np
 
 from ..kernel import tasks
+from ..kernel.activation import RUNTIME_ERROR
 from ..kernel.errors import Undecided
 from ..kernel.function import Function
 from ..kernel.interval import Array, Interval, columns, doubles
 from ..kernel.network import Network, rigorously
 from ..kernel.numbers import nearest
-from ..kernel.squash import RUNTIME_ERROR
 
 _ROUNDOFF = 1.02 * 2.0**-24  # the 2% covers higher orders for a certified fan-in, and our own doubles
 _UNDERFLOW = 2.0**-100  # times the roundoff, more than the least normal float32

@@ -16,8 +16,8 @@ from mpmath.ctx_mp import MPContext
 
 from ..kernel import tasks
 from ..kernel.elementary import ELEMENTARY
+from ..kernel.evaluation import terms_of
 from ..kernel.function import Function, Node
-from ..kernel.image import terms_of
 from ..kernel.interval import Array, Interval, doubles
 from ..kernel.network import Layer, Network
 from ..kernel.numbers import Q

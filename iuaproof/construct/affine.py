@@ -9,7 +9,7 @@ from ..kernel.evidence import Cell, as_interval
 from ..kernel.function import Function
 from ..kernel.interval import Array, Interval, doubles
 from ..kernel.numbers import ONE, ZERO, Box, Q, exact
-from ..rules import Affine
+from ..proofs.rules.affine import Affine
 from ..search.bracket import bracket
 from ..search.cells import Fitter, TooCoarse, active_axes
 from ..search.floats import values

@@ -10,12 +10,15 @@ from msgspec import structs
 
 from ..formats.formulas.printer import formula
 from ..kernel import tasks
+from ..kernel.claims.claim import Goal
 from ..kernel.errors import Invalid, Undecided
 from ..kernel.evidence import as_interval
 from ..kernel.function import Function, Graph
 from ..kernel.numbers import Box, Q, nearest
-from ..kernel.rule import Goal, Step
-from ..rules import Grid, Part, Tree, Vector
+from ..proofs.rule import ProofStep
+from ..proofs.rules.compose import Part, Vector
+from ..proofs.rules.grid import Grid
+from ..proofs.rules.tree import Tree
 from ..search.bracket import Bracket, used_axes
 from ..search.defined import single_outputs
 from ..search.rounding import POINTS, blur, blurred
@@ -84,7 +87,7 @@ def _single(piece: Piece, delta: Q, composer: Composer, construction: str, small
     return composer.smallest(piece, delta)
 
 
-def prove(goal: Goal, setting: Setting, construction: str) -> list[Step]:
+def prove(goal: Goal, setting: Setting, construction: str) -> list[ProofStep]:
     """The steps of a proof of the goal. The last has no goal of its own, and the others have."""
     function, count = goal.graph, len(goal.graph.outputs)
     whole = Piece(goal.function, goal.names, goal.box)

@@ -6,12 +6,14 @@ from functools import cached_property
 import numpy as np
 from msgspec import structs
 
+from ..kernel.claims.claim import Goal
 from ..kernel.evidence import Cut, Evidence, Tiling
 from ..kernel.interval import doubles
-from ..kernel.lemmas.tree import THEOREM
+from ..kernel.lemma import Lemma
 from ..kernel.numbers import ONE, ZERO, Q, Side, nearest
-from ..kernel.rule import Goal
-from ..rules import Ladders, Levels, Ramp, Token, Tree
+from ..proofs.rules.ladders import Ladders, Ramp
+from ..proofs.rules.slices import Levels
+from ..proofs.rules.tree import Token, Tree
 from ..search.cells import Fitter, TooCoarse, TooLarge, active_axes
 from . import parameters
 from .design import Choice, Design, Size, size_of
@@ -149,7 +151,10 @@ class Compact(Design):
     """The cells, the ramp and ρ are those that `compact` finds for δ; the slices are cut anew for τ."""
 
     name = "compact"
-    theorem = THEOREM
+
+    @property
+    def lemmas(self) -> list[Lemma]:
+        return self._found.lemmas(self.claim({"δ": self.goal.delta}))
 
     @cached_property
     def _found(self) -> Tree:
@@ -170,7 +175,7 @@ class Compact(Design):
         ramp, rho = self._found.ramp, self._found.rho
         if ramp is None:
             excess = _staircase_error(self._tiling, self._axis)
-            return {"ρ": rho, "fit": ZERO, "excess": excess, "κ": ZERO, "ripple": ZERO}
+            return {"excess": excess}
         fit, ripple = _leaf_error(self._tiling, ramp), ramp.ripple(self.setting.activation, self.setting.float32)
         return {"ρ": rho, "fit": fit, "excess": fit + rho, "κ": ramp.kappa, "ripple": ripple}
 

@@ -9,19 +9,25 @@ from msgspec.structs import replace
 
 from ..formats.decimals import to_multiple
 from ..formats.formulas.printer import formula
+from ..kernel.axioms.ranges import cell_modulus
+from ..kernel.claims.claim import Goal
 from ..kernel.errors import Undecided
+from ..kernel.evaluation import DEFINED, evaluate
 from ..kernel.evidence import Cell, Evidence, Tiling, as_interval
 from ..kernel.formula import parse
 from ..kernel.function import Graph
-from ..kernel.image import DEFINED, image
 from ..kernel.interval import doubles
 from ..kernel.numbers import ONE, ZERO, Box, Q, Side, exact, nearest
-from ..kernel.rule import Goal, Step
-from ..rules import Affine, Compose, Grid, Part, Tree, cell_modulus, enclosure
+from ..proofs.rule import ProofStep
+from ..proofs.rules.affine import Affine
+from ..proofs.rules.compose import Compose, Part
+from ..proofs.rules.grid import Grid
+from ..proofs.rules.tree import Tree
 from ..search.cells import Fitter, TooCoarse, TooLarge
 from . import affine
 from .budget import PATIENCE, Budget, Changes, modulus_error
 from .compact import compact, units_of
+from .extremes import enclosure
 from .parameters import SLACK, NoRoom, OverLimit, Setting, magnitudes, power_below, round_down, round_up
 from .split import Piece, Split, names
 
@@ -47,7 +53,7 @@ class Proof:
     """Lists built steps, each once and after those that it cites."""
 
     def __init__(self) -> None:
-        self.steps: list[Step] = []
+        self.steps: list[ProofStep] = []
         self._numbers: dict[Built, int] = {}
 
     def cite(self, built: Built) -> int:
@@ -73,7 +79,7 @@ def _clamped(text: str, box: Box, parts: list[tuple[Piece, Built | None]]) -> tu
     """φ, with its arguments held to the parts' ranges if it may be undefined just past them."""
     variables, domain = names(len(box)), as_interval([box])
     function = parse(text, variables)
-    if image(function, domain).doubt[0] == DEFINED:
+    if evaluate(function, domain).doubt[0] == DEFINED:
         return text, ()
     bounds = {i: enclosure(piece.function, piece.box, built.range) for i, (piece, built) in enumerate(parts) if built}
     for clamp in ("max({x}, {lo})", "max(min({x}, {hi}), {lo})"):
@@ -83,7 +89,7 @@ def _clamped(text: str, box: Box, parts: list[tuple[Piece, Built | None]]) -> tu
         graph = Graph()
         inputs = graph.include(parse("; ".join(held), variables))
         clamped = graph.function(variables, graph.splice(function, inputs))
-        if image(clamped, domain).doubt[0] == DEFINED:
+        if evaluate(clamped, domain).doubt[0] == DEFINED:
             break
     return formula(clamped), tuple(bounds)
 

@@ -11,13 +11,18 @@ from typing import ClassVar, Literal, TypeAlias
 import numpy as np
 from msgspec import structs
 
+from ..kernel.claims.approximation import Approximation
+from ..kernel.claims.claim import Goal
 from ..kernel.errors import Invalid
 from ..kernel.interval import doubles
 from ..kernel.lemma import Lemma
 from ..kernel.network import Network
 from ..kernel.numbers import Q
-from ..kernel.rule import Approximation, Context, Goal
-from ..rules import Certificate, Grid, Levels, Switch, Tree, build, certificate_of
+from ..proofs.certificate import Certificate, certificate_of
+from ..proofs.replay import sketch
+from ..proofs.rules.grid import Grid
+from ..proofs.rules.slices import Levels, StepUnit
+from ..proofs.rules.tree import Tree
 from . import parameters
 from .parameters import Setting
 
@@ -39,15 +44,19 @@ def size_of(network: Network) -> Size:
 
 class Design(ABC):
     name: ClassVar[str]
-    theorem: ClassVar[Lemma]  # the lemma that ends its proof
 
     def __init__(self, goal: Goal, setting: Setting) -> None:
         self.goal, self.setting = goal, setting
-        self._switch_values: dict[Switch, dict[str, Q]] = {}
+        self._switch_values: dict[StepUnit, dict[str, Q]] = {}
 
     def varied(self, delta: Q, setting: Setting) -> "Design":
         """For the same function and domain."""
         return type(self)(structs.replace(self.goal, delta=delta), setting)
+
+    @property
+    @abstractmethod
+    def lemmas(self) -> list[Lemma]:
+        """Those that its proof may apply."""
 
     @abstractmethod
     def complete(self, given: Choice) -> dict[str, Q]:
@@ -69,18 +78,18 @@ class Design(ABC):
     def estimate(self, choice: Choice) -> Size:
         """From the parameters alone."""
 
-    def switch(self, choice: Choice) -> Switch:
+    def switch(self, choice: Choice) -> StepUnit:
         """D is free once μ is chosen, and the largest that Lemma 4.3 allows, μ(ε/2 − ζ), gives the smallest tails."""
         theta, epsilon, mu = choice["θ"], choice["ε"], choice["μ"]
         scale, shift = parameters.normalised(self.setting.squash, theta)
         zeta = self.setting.zeta(epsilon)
-        return Switch(theta, epsilon, mu, mu * (epsilon / 2 - zeta), zeta, scale, shift)
+        return StepUnit(theta, epsilon, mu, mu * (epsilon / 2 - zeta), zeta, scale, shift)
 
     def switch_values(self, choice: Choice) -> dict[str, Q]:
         """Those of Lemmas 4.2 and 4.3."""
         switch = self.switch(choice)
         if switch not in self._switch_values:
-            self._switch_values[switch] = switch.values(Context(self.claim(choice), self.setting.float32))
+            self._switch_values[switch] = switch.values(self.setting.activation, self.setting.float32)
         return self._switch_values[switch]
 
     def reaches(self, theta: Q) -> bool:
@@ -104,7 +113,7 @@ class Design(ABC):
         return certificate_of(self.claim(choice), [step], self.setting.float32)
 
     def network(self, choice: Choice, step: Grid | Tree) -> Network:
-        return build(self.certificate(choice, step))[0]
+        return sketch(self.certificate(choice, step))
 
     def size(self, choice: Choice, most: int) -> Size:
         step = self.step(choice, most)

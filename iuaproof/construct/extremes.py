@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..kernel.axioms.ranges import plainly
 from ..kernel.errors import Failure, Invalid, Undecided
+from ..kernel.evaluation import evaluate
 from ..kernel.evidence import as_interval
 from ..kernel.function import Function
-from ..kernel.image import image
 from ..kernel.interval import Array, point
 from ..kernel.numbers import Box, Q, Side, exact
-from ..rules import enclosure, plainly
 from ..search.bracket import Bracket
 from ..search.cells import active_axes
 from ..search.floats import values
@@ -40,6 +40,12 @@ class FoundRange(NamedTuple):
     @property
     def side(self) -> Side:
         return exact(self.least), exact(max(self.least, self.most))
+
+
+def enclosure(function: Function, box: Box, known: Side) -> Side:
+    """`known`, narrowed in exact arithmetic: that shows x² + y² ≥ 0, which no model with an error can."""
+    lo, hi = plainly(function, box) or known
+    return max(known[0], lo), min(known[1], hi)
 
 
 def _reaching(piece: Piece, found: FoundRange, target: float) -> Array:
@@ -108,7 +114,9 @@ def _no_spread(piece: Piece, found: FoundRange) -> Failure:
     plain, width = plainly(function, piece.box), float(blur(function, found.points).max())
     constant = plain is not None and plain[0] == plain[1]
     if not constant and active_axes(function, piece.box).any():
-        exactly = image(function, point(np.hstack([corners.lo, (2 * corners.lo + corners.hi) / 3, corners.hi]))).values
+        exactly = evaluate(
+            function, point(np.hstack([corners.lo, (2 * corners.lo + corners.hi) / 3, corners.hi]))
+        ).values
         if exactly.lo.max() > exactly.hi.min() or width < _UNDERFLOW or width > max(1, abs(found.most)) / 100:
             return Undecided(unresolved(function, found.points) or _NOT_FOUND)
         hidden = f" (or varies by less than the {width:.2g} that double precision resolves)"

@@ -7,13 +7,16 @@ from typing import ClassVar, Literal
 import numpy as np
 from msgspec import structs
 
-from ..kernel import limits
+from ..kernel.axioms.grid import GridBox, heights, maximal_boxes, shape_of
+from ..kernel.claims.claim import Goal
 from ..kernel.evidence import Evidence, Tiling
-from ..kernel.interval import Array, doubles
-from ..kernel.lemmas.grid import THEOREM
+from ..kernel.interval import doubles
+from ..kernel.lemma import Lemma
 from ..kernel.numbers import Q, nearest
-from ..kernel.rule import Goal
-from ..rules import Grid, GridBox, Levels, all_boxes, heights, maximal_boxes, modulus, shape_of
+from ..proofs import quotas
+from ..proofs.lemmas import grid
+from ..proofs.rules.grid import Grid, all_boxes, count_boxes, modulus, require_affordable
+from ..proofs.rules.slices import Levels
 from ..search.cells import Fitter, TooLarge
 from .design import Choice, Design, Size, size_of
 
@@ -36,17 +39,9 @@ def grid_boxes(goal: Goal, spacing: tuple[Q, ...]) -> int:
     return math.prod(n * (n + 1) // 2 for n in shape_of(goal.box, spacing))
 
 
-def _count_all(admissible: Array) -> int:
-    """The boxes of true entries, summed over a leading axis of separate arrays."""
-    if admissible.ndim == 2:
-        position = np.arange(1, admissible.shape[1] + 1)
-        return int((position - np.maximum.accumulate(np.where(admissible, 0, position), axis=1)).sum())
-    runs = (np.logical_and.accumulate(admissible[:, a:], axis=1) for a in range(admissible.shape[1]))
-    return sum(_count_all(run.reshape(-1, *run.shape[2:])) for run in runs)
-
-
 def with_boxes(step: Grid, tiling: Tiling, slices: int, most: int) -> Grid:
     """The step with the boxes of its slices, numbered so that slices share them; or `TooLarge` past `most` boxes."""
+    require_affordable(tiling, step.spacing, step.levels.y0 + step.offset, step.levels.tau)
     height = heights(tiling, step.spacing, step.levels.y0 + step.offset, step.levels.tau, slices)
     boxes_of = all_boxes if step.construction == "paper" else maximal_boxes
     numbers: dict[GridBox, int] = {}
@@ -73,9 +68,10 @@ class Lattice:
         key = step.levels, slices
         if key not in self._largest:
             first = step.levels.y0 + step.offset
+            require_affordable(self.tiling, self.spacing, first, step.levels.tau)
             height = heights(self.tiling, self.spacing, first, step.levels.tau, min(slices, 2**62))
             if step.construction == "paper":  # each slice's boxes are among those of the first
-                self._largest[key] = _count_all(height[None] > 0)
+                self._largest[key] = count_boxes(height[None] > 0)
             else:
                 counts = (sum(1 for _ in maximal_boxes(height >= k)) for k in np.unique(height[height > 0]))
                 self._largest[key] = max(counts, default=0)
@@ -84,7 +80,10 @@ class Lattice:
 
 class GridDesign(Design):
     name: ClassVar[Literal["paper", "shallow"]]
-    theorem = THEOREM
+
+    @property
+    def lemmas(self) -> list[Lemma]:
+        return grid.LEMMAS
 
     @abstractmethod
     def lattice(self, choice: Choice) -> Lattice: ...
@@ -128,7 +127,7 @@ class GridDesign(Design):
         vertices = math.prod(lattice.shape)
         edges = slices * (self.largest(choice) if self.name == "paper" else vertices // 30)
         too_large = self.estimate(choice).neurons > most or edges > 30 * most
-        if too_large or vertices > limits.GRID_VERTICES or len(lattice.shape) > 32:
+        if too_large or vertices > quotas.GRID_VERTICES or len(lattice.shape) > 32:
             return None
         try:
             return with_boxes(self.unlisted(choice), lattice.tiling, slices, most // self.setting.step_cost)

@@ -9,11 +9,12 @@ import numpy as np
 from msgspec import structs
 
 from ..formats.decimals import last_place, to_multiple
+from ..kernel.claims.claim import Goal
 from ..kernel.errors import Undecided
 from ..kernel.evidence import Evidence, Tiling, as_interval
 from ..kernel.numbers import Q, Side, exact, nearest, show
-from ..kernel.rule import Goal
-from ..rules import Grid, Levels
+from ..proofs.rules.grid import Grid
+from ..proofs.rules.slices import Levels
 from ..search.cells import TooCoarse
 from ..search.modulus import Samples
 from ..search.ranges import range_of

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ..formats.decimals import to_multiple
-from ..kernel.activation import Activation
+from ..kernel.activation import Activation, Squash, exactly
 from ..kernel.builder import BLOCK
 from ..kernel.errors import Undecided
 from ..kernel.interval import point
 from ..kernel.numbers import ONE, ZERO, Box, Q, Side, exact, nearest, show
-from ..kernel.squash import Squash, exactly
-from ..rules import Switch
+from ..proofs.rules.slices import StepUnit
 from ..search.cells import TooCoarse
 
 MAX_NEURONS = 1_000_000
@@ -122,12 +121,12 @@ def edge(squash: Squash, theta: Q) -> Q | None:
     return None
 
 
-def switch(setting: Setting, theta: Q, epsilon: Q) -> Switch:
+def switch(setting: Setting, theta: Q, epsilon: Q) -> StepUnit:
     """A step unit for θ and ε, with the least μ that Lemma 4.3 allows: D/(ε/2 − ζ)."""
     start, zeta = edge(setting.squash, theta), setting.zeta(epsilon)
     if start is None:
         raise TooCoarse(f"the activation does not come within θ = {show(theta)} of its limits")
-    return Switch(theta, epsilon, start / (epsilon / 2 - zeta), start, zeta, *normalised(setting.squash, theta))
+    return StepUnit(theta, epsilon, start / (epsilon / 2 - zeta), start, zeta, *normalised(setting.squash, theta))
 
 
 def leak_theta(setting: Setting, delta: Q, width: Q, most: Q) -> Q:

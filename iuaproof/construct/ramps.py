@@ -6,11 +6,11 @@ from functools import lru_cache
 import numpy as np
 from msgspec.structs import replace
 
+from ..kernel.activation import Squash
 from ..kernel.errors import Undecided
 from ..kernel.interval import Array
 from ..kernel.numbers import ZERO, Q, exact, nearest
-from ..kernel.squash import Squash
-from ..rules import Ramp
+from ..proofs.rules.ladders import Ramp
 from ..search.floats import squashed
 from .parameters import ROUNDOFF, Setting, round_down, round_up
 

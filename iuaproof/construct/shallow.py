@@ -8,13 +8,15 @@ from typing import Literal
 import numpy as np
 from msgspec import structs
 
-from ..kernel import limits
+from ..kernel.axioms.grid import shape_of
+from ..kernel.claims.claim import Goal
 from ..kernel.errors import Undecided
 from ..kernel.evidence import Tiling, as_interval
 from ..kernel.interval import Array, doubles
 from ..kernel.numbers import HALF, ONE, ZERO, Q, exact, nearest
-from ..kernel.rule import Goal
-from ..rules import Grid, Levels, shape_of
+from ..proofs import quotas
+from ..proofs.rules.grid import Grid
+from ..proofs.rules.slices import Levels
 from ..search.cells import TooCoarse, TooLarge, active_axes
 from ..search.modulus import Samples
 from ..search.ranges import range_of
@@ -98,8 +100,8 @@ def shallow(goal: Goal, setting: Setting) -> Grid:
 
     def admit(spacing: tuple[Q, ...]) -> None:
         vertices = min(math.prod(shape_of(goal.box, spacing)), 10**300)
-        if vertices / 100 > most or vertices > limits.GRID_VERTICES or len(spacing) > 32:
-            raise too_large(max(predicted_boxes(vertices), most * vertices / limits.GRID_VERTICES))
+        if vertices / 100 > most or vertices > quotas.GRID_VERTICES or len(spacing) > 32:
+            raise too_large(max(predicted_boxes(vertices), most * vertices / quotas.GRID_VERTICES))
 
     if m > 12:
         raise too_large(4.0 ** min(m, 400))

@@ -8,12 +8,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ..formats.formulas.printer import below, formula, formula_of
+from ..kernel.axioms.ranges import recomposed
+from ..kernel.claims.claim import Axis, Goal
 from ..kernel.errors import Failure
 from ..kernel.formula import parse
 from ..kernel.function import Function, Graph
 from ..kernel.numbers import ONE, ZERO, Box, Q
-from ..kernel.rule import Axis, Goal
-from ..rules import recomposed
 from .affine import WIDEST, slopes_of
 
 _DEEPEST = 64  # splits inside splits

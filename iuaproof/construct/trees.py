@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from ..kernel.evidence import Cut, Tiling
 from ..kernel.numbers import HALF, Q
-from ..rules import Levels, Token
+from ..proofs.rules.slices import Levels
+from ..proofs.rules.tree import Token
 
 _CHAIN = 48  # crossings joined in a row; longer runs are halved, to keep the network shallow
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ..claims.checking import Checked
 from ..claims.kind import Kind
 from ..claims.problem import one_of
 from ..formats.files import PathLike, ensure_writable, write_bytes
@@ -14,7 +15,6 @@ from ..formats.smtlib import script
 from ..formats.wording import counted
 from ..kernel.errors import Invalid
 from ..present.results import Result, Rows, filled
-from ..rules import Checked
 from .benchmark import benchmark_files, settled
 from .network import Form, Operator, exported
 
@@ -100,10 +100,10 @@ class ExportResult(Result):
 
 
 def _scripts(kind: Kind[Any], checked: Checked) -> dict[str, bytes]:
-    width = len(str(len(checked.discharged)))
+    width = len(str(len(checked.lemmas)))
     texts = {
         f"{i:0{width}}-lemma-{re.sub(r'[^A-Za-z0-9.]+', '-', lemma.name).strip('-')}": script(lemma)
-        for i, lemma in enumerate(checked.discharged, 1)
+        for i, lemma in enumerate(checked.lemmas, 1)
     }
     texts |= {f"step-{i}": text for i, text in kind.queries().items()}
     return {f"{name}.smt2": text.encode() for name, text in texts.items()}

@@ -9,12 +9,12 @@ from ..formats.files import PathLike, read_bytes
 from ..formats.onnx import activation as onnx_activation
 from ..formats.onnx import compare, write
 from ..formats.onnx.rounding import doubtful_argument
+from ..kernel.activation import RUNTIME_ERROR
+from ..kernel.claims.claim import Axis, box_of
 from ..kernel.errors import Rejected, Undecided, require
 from ..kernel.evidence import as_interval
 from ..kernel.network import Network
-from ..kernel.rule import Axis, box_of
-from ..kernel.squash import RUNTIME_ERROR
-from ..rules import Certificate
+from ..proofs.certificate import Certificate
 
 Form: TypeAlias = Literal["auto", "dense", "gather"]
 # How activations are computed: by none or by ReLU, which are exact, by ONNX's own operator, or by a function.

@@ -4,13 +4,15 @@ import gzip
 import json
 import re
 from pathlib import PurePath
-from typing import Any
+from typing import Any, NoReturn
 
 import msgspec
 
-from ..kernel import limits
-from ..kernel.errors import Invalid, Undecided
-from ..rules import Certificate, decode
+from ..kernel.errors import Invalid, Rejected, Undecided, require
+from ..kernel.numbers import Q, number
+from ..proofs import quotas
+from ..proofs.certificate import Certificate
+from ..proofs.migration import Format1, migrated
 from .contents import CERTIFICATE, unzipped
 from .files import PathLike, ensure_writable, write_bytes
 
@@ -35,10 +37,47 @@ def encode(certificate: Certificate) -> bytes:
     return _lines(msgspec.to_builtins(certificate, enc_hook=str), b"\n") + b"\n"
 
 
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        require(key not in found, f"the key {key!r} appears twice")
+        found[key] = value
+    return found
+
+
+def _inexact(text: str) -> NoReturn:
+    raise Rejected(f'{text[:40]} is not exact; numbers are strings such as "3/10"')
+
+
+def _rational(_: type, value: Any) -> Q:
+    if not isinstance(value, str):
+        raise TypeError('Expected a number as a string, such as "3/10"')
+    try:
+        return number(value)
+    except Invalid as error:
+        raise ValueError(str(error)) from error
+
+
+def decode(data: bytes) -> Certificate:
+    try:
+        document = json.loads(data, object_pairs_hook=_unique, parse_float=_inexact, parse_constant=_inexact)
+    except UnicodeDecodeError as error:
+        raise Rejected("it is not text, so it is not a certificate") from error
+    except (ValueError, RecursionError) as error:
+        raise Rejected(f"it is not complete JSON: {error}" if data.strip() else "the file is empty") from error
+    is_first = isinstance(document, dict) and document.get("format") == 1
+    try:
+        if is_first:
+            return migrated(msgspec.convert(document, Format1, dec_hook=_rational))
+        return msgspec.convert(document, Certificate, dec_hook=_rational)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise Rejected(f"it is not a certificate of format {1 if is_first else 2}: {error}") from error
+
+
 def load(data: bytes) -> Certificate:
     data = unzipped(data)
-    if len(data) > limits.FILE_BYTES:
-        raise Undecided(f"it is larger than the limit of {limits.FILE_BYTES // 2**20} MB")
+    if len(data) > quotas.FILE_BYTES:
+        raise Undecided(f"it is larger than the limit of {quotas.FILE_BYTES // 2**20} MB")
     return decode(data)
 
 

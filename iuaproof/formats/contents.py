@@ -8,8 +8,8 @@ import zlib
 
 import msgspec
 
-from ..kernel import limits
 from ..kernel.errors import Rejected
+from ..proofs import quotas
 
 CERTIFICATE = "a certificate"
 _TEXT = "plain text"
@@ -58,6 +58,6 @@ def unzipped(data: bytes) -> bytes:
     if not data.startswith(b"\x1f\x8b"):
         return data
     try:
-        return gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.FILE_BYTES + 1)
+        return gzip.GzipFile(fileobj=io.BytesIO(data)).read(quotas.FILE_BYTES + 1)
     except (OSError, EOFError, zlib.error) as error:
         raise Rejected(f"its compression is damaged or cut short: {error}") from error

@@ -6,7 +6,7 @@ from pathlib import PurePath
 from typing import cast
 
 from ..kernel import limits
-from ..kernel.clauses import LITERALS, Clause, Formula, NormalForm
+from ..kernel.clauses import LITERALS, BooleanFormula, Clause, NormalForm
 from ..kernel.errors import Invalid
 from .files import PathLike
 from .text import read_text
@@ -27,7 +27,7 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
             yield number, line
 
 
-def read_dimacs(path: PathLike, form: NormalForm | None = None) -> tuple[Formula, list[str]]:
+def read_dimacs(path: PathLike, form: NormalForm | None = None) -> tuple[BooleanFormula, list[str]]:
     """The formula, and notes on what was passed over. `form` and the file's name must agree with the header."""
 
     def fault(number: int, reason: str) -> Invalid:
@@ -70,4 +70,4 @@ def read_dimacs(path: PathLike, form: NormalForm | None = None) -> tuple[Formula
         notes.append(f"the last {noun} does not end in 0; make sure that the file is whole")
     if len(clauses) != count:
         raise fault(top, f"the header gives {count} {noun}s, but the file has {len(clauses)}; each ends in 0")
-    return Formula(written, variables, tuple(clauses)), notes
+    return BooleanFormula(written, variables, tuple(clauses)), notes

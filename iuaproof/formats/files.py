@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import TypeAlias
 
 from ..execution.calls import lift_limit
-from ..kernel import limits
 from ..kernel.errors import Invalid
+from ..proofs import quotas
 from .contents import KIND_OF_SUFFIX, contents_of
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
-def read_bytes(path: PathLike, limit: int = limits.FILE_BYTES) -> bytes:
+def read_bytes(path: PathLike, limit: int = quotas.FILE_BYTES) -> bytes:
     try:
         with open(path, "rb") as file:
             data = file.read(limit + 1)
@@ -31,7 +31,7 @@ def _is_occupied(path: PathLike) -> bool:
 
 def _ensure_holds(path: PathLike, kind: str) -> None:
     with open(path, "rb") as file:
-        found = contents_of(file.read(limits.FILE_BYTES))
+        found = contents_of(file.read(quotas.FILE_BYTES))
     if found != kind:
         raise Invalid(f"cannot write {path}: it holds {found}, not {kind}; choose another name, or remove it first")
 

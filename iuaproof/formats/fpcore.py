@@ -10,9 +10,9 @@ from functools import partial
 from typing import NoReturn, TypeAlias
 
 from ..kernel import limits
+from ..kernel.claims.claim import Axis
 from ..kernel.errors import Invalid
 from ..kernel.numbers import Box, Q, Side, number
-from ..kernel.rule import Axis
 from .files import PathLike
 from .formulas import conditions
 from .formulas.expressions import Expressions

@@ -6,20 +6,20 @@ from functools import partial
 
 from ..kernel.lemma import Lemma
 from ..kernel.numbers import Q
-from ..kernel.terms import INFIX, Term, fold
+from ..kernel.terms import PROPOSITION, Term, fold
+from ..proofs.text import INFIX, text
 
-# The theory of reals has none of these three.
+# The theory of reals has neither of these.
 _MACROS = {
-    "abs": "(define-fun real.abs ((a Real)) Real (ite (< a 0.0) (- a) a))",
     "min": "(define-fun real.min ((a Real) (b Real)) Real (ite (<= a b) a b))",
     "max": "(define-fun real.max ((a Real) (b Real)) Real (ite (<= a b) b a))",
 }
-_SPELLING = {op: op for op in INFIX} | {"scale": "*", "neg": "-"} | {op: f"real.{op}" for op in _MACROS}
+_SPELLING = {op: op for op in INFIX} | {op: f"real.{op}" for op in _MACROS}
 
 
-def comment(text: str) -> list[str]:
+def comment(words: str) -> list[str]:
     """Lines of comment. Whatever could end a line becomes a space, so the text cannot become a command."""
-    printable = "".join(c if c.isprintable() else " " for c in text)
+    printable = "".join(c if c.isprintable() else " " for c in words)
     return [f"; {line}" for line in textwrap.wrap(printable, 100)]
 
 
@@ -42,41 +42,47 @@ def _ascii(character: str) -> str:
 
 
 class _Symbols:
-    """Simple symbols for a lemma's names. The leading ? keeps them apart from every solver's own."""
+    """A symbol for each variable, function and bound of a form. The leading ? keeps them apart from a solver's own."""
 
     def __init__(self) -> None:
-        self.symbols: dict[tuple[str, int], str] = {}
+        self.symbols: dict[Term | tuple[str, int], str] = {}
+        self.declarations: list[str] = []
 
-    def leaf(self, term: Term, *args: str) -> str:
-        if term.op == "num":
-            return _constant(Q(term.name))
-        key = (term.name, len(args))
+    def leaf(self, t: Term) -> str:
+        if t.op == "literal":
+            return _constant(Q(t.name))
+        if t.op in ("true", "false"):
+            return t.op
+        args = [self.written(arg) for arg in t.args] if t.op == "apply" else []
+        key = (t.name, len(args)) if t.op == "apply" else t
         if key not in self.symbols:
-            symbol = "?" + "".join(map(_ascii, term.name))
+            meaning = t.name or text(t)
+            is_bound = t.op in ("lo", "hi") and not t.args[0].is_variable
+            symbol = f"?{t.op}{len(self.symbols)}" if is_bound else "?" + "".join(map(_ascii, meaning))
             while symbol in self.symbols.values():
                 symbol += "!"
-            self.symbols[key] = symbol
+            self.symbols[key], sort = symbol, "Bool" if t.sort == PROPOSITION else "Real"
+            self.declarations += comment(meaning) if is_bound else []
+            self.declarations.append(f"(declare-fun {symbol} ({' '.join(['Real'] * len(args))}) {sort})")
         return _applied(self.symbols[key], *args)
 
-    def text(self, term: Term) -> str:
-        return str(fold(term, self.leaf, {op: partial(_applied, spelt) for op, spelt in _SPELLING.items()}))
+    def written(self, t: Term) -> str:
+        return str(fold(t, self.leaf, {op: partial(_applied, spelt) for op, spelt in _SPELLING.items()}))
 
 
 def script(lemma: Lemma) -> str:
-    names, body = _Symbols(), []
-    for hypothesis in lemma.hypotheses:
-        body += [*comment(str(hypothesis)), f"(assert {names.text(hypothesis)})"]
-    body += [*comment(f"The goal, negated: {lemma.goal}"), f"(assert (not {names.text(lemma.goal)}))"]
-    used = {part.op for claim in (*lemma.hypotheses, lemma.goal) for part in claim.parts()}
+    """The very question that the kernel puts to z3."""
+    (hypotheses, goal), names, body = lemma.query, _Symbols(), []
+    for hypothesis in hypotheses:
+        body += [*comment(text(hypothesis)), f"(assert {names.written(hypothesis)})"]
+    body += [*comment(f"The goal, negated: {text(goal)}"), f"(assert (not {names.written(goal)}))"]
+    used = {part.op for claim in (*hypotheses, goal) for part in claim.parts()}
     lines = [
         *comment(f"Lemma {lemma.name}. {lemma.purpose}"),
         "(set-info :smt-lib-version 2.6)",
         f"(set-logic QF_{'UF' * ('apply' in used)}NRA)",
         "(set-info :status unsat)",
-        *(
-            f"(declare-fun {symbol} ({' '.join(['Real'] * arity)}) Real)"
-            for (_, arity), symbol in names.symbols.items()
-        ),
+        *names.declarations,
         *(macro for op, macro in _MACROS.items() if op in used),
         *body,
         "(check-sat)",

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
+from ..kernel.claims.claim import Axis
 from ..kernel.errors import Invalid
-from ..kernel.rule import Axis
 
 _OPTIONS = {"name": "an .fpcore file", "inputs": "a .csv table", "output": "a .csv table or an .onnx network"}
 _TAKES = {".fpcore": ("name",), ".csv": ("inputs", "output"), ".tsv": ("inputs", "output"), ".onnx": ("output",)}

@@ -1,39 +1,28 @@
-"""Step 1 of a check: an activation is continuous, non-decreasing and squashable (Definition 2.3).
+"""An activation is continuous, never decreases, and has a floor (Definition 2.3). The lemmas use no limit.
 
-Interval arithmetic shows that it is defined on the whole line, hence continuous. z3 shows that its derivative is not
-negative, and confirms a floor and a ceiling. The lemmas need no more: they use no limit.
+Interval arithmetic shows that it is defined on the whole line, hence continuous. z3 shows the rest, given guesses
+that need no trust.
 """
 
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from . import limits
-from .asymptotes import FAR, guess
-from .calculus import Model
-from .errors import Invalid, Undecided
+from .calculus import Marks, Model
+from .errors import Invalid, require
+from .evaluation import DEFINED, evaluate
 from .formula import parse
 from .function import Function
-from .image import DEFINED, image
-from .interval import Interval
-from .numbers import Q
+from .interval import Array, Interval, point
+from .network import rigorously
+from .numbers import ONE, ZERO, Q, Side
 
 NAMED = ("sigmoid", "tanh", "softsign", "relu", "elu", "softplus", "smoothrelu")
-
-
-@dataclass(frozen=True)
-class Activation:
-    """t never decreases, and floor ≤ t ≤ ceiling."""
-
-    name: str
-    function: Function
-    floor: Q
-    ceiling: Q | None  # None if none is known, so that Proposition 2.4 applies
-
-    @property
-    def bounded(self) -> bool:
-        return self.ceiling is not None
+FAR = Q(2) ** 512
+# Assumed of a float32 runtime, for every activation but ReLU: |computed − t(z)| ≤ this · max(1, |t(z)|).
+RUNTIME_ERROR = Q(1, 2**20)
+_SUBTRACTION_ERROR = Q(1, 2**22)  # of height − t(−z) in float32, relative to height + |t(−z)|
 
 
 def activation_function(name: str) -> Function:
@@ -43,50 +32,91 @@ def activation_function(name: str) -> Function:
         parse(a, ())  # a formula on its own, so that it cannot close the bracket
         name = f"smoothrelu(x, {a})"
     function = parse(f"{name}(x)" if name in NAMED else name, ("x",))
-    if len(function.outputs) != 1 or len(function.nodes) > limits.ACTIVATION_NODES:
-        raise Invalid(f"an activation is one formula of at most {limits.ACTIVATION_NODES} operations")
-    degrees: list[int] = []
-    for node in function.nodes:
-        if any(q.height_bits() > limits.ACTIVATION_BITS for q in node.numbers):
-            raise Invalid(f"an activation's constants have at most {limits.ACTIVATION_BITS} bits")
-        inner = [degrees[i] for i in node.args]
-        power = max(abs(node.numbers[0].p), node.numbers[0].q) if node.op == "power" else 1
-        degrees.append(int(power) * (sum(inner) if node.op == "mul" else max(inner, default=1)))
-    if max(degrees) > limits.ACTIVATION_DEGREE:
-        raise Invalid(f"an activation's products and powers have a degree of at most {limits.ACTIVATION_DEGREE}")
+    require(len(function.outputs) == 1, "an activation is one formula", Invalid)
     return function
 
 
-def _bound(t: Function, side: int) -> Q | None:
-    """A ceiling if `side` is 1, and a floor if it is −1. t never decreases, so one that holds far out holds."""
-    guessed = guess(t, side)
-    model = Model(t, guessed.marks)
-    far_out = side * model.x >= model.number(FAR)
-    for bound in guessed.bounds:
-        if model.shows(model.z3.Implies(far_out, side * model.value <= model.number(side * bound))):
-            return bound
-    return None
-
-
 @lru_cache(maxsize=32)
-def squashable(name: str) -> Activation:
-    """The activation, or `Invalid` with the reason why it is not shown to be squashable."""
+def require_rising(t: Function, marks: Marks) -> None:
+    """`Invalid` unless t is shown to be continuous and never to decrease."""
+    line = Interval(np.array([[-np.inf]]), np.array([[np.inf]]))
+    require(evaluate(t, line).doubt[0] == DEFINED, "it is not shown to be defined on the whole line", Invalid)
+    model = Model(t, marks)
+    require(model.shows(model.derivative >= 0), "it is not shown to be non-decreasing", Invalid)
 
-    def refuse(reason: str) -> Invalid:
-        return Invalid(f"the activation {name!r} is not shown to be squashable: {reason}")
 
-    t = activation_function(name)
-    if image(t, Interval(np.array([[-np.inf]]), np.array([[np.inf]]))).doubt[0] != DEFINED:
-        raise refuse("it is not shown to be defined on the whole line")
-    try:
-        model = Model(t, guess(t, 1).marks)
-        if not model.shows(model.derivative >= 0):
-            raise refuse("it is not shown to be non-decreasing")
-        floor, ceiling = _bound(t, -1), _bound(t, 1)
-    except Undecided as error:
-        raise Undecided(f"z3 did not decide the activation {name!r} within {limits.ACTIVATION_SECONDS} s") from error
-    if floor is None:
-        raise refuse("it is not shown to have a finite limit at −∞")
-    if ceiling is not None and ceiling - floor < (1 + abs(floor)) / 2**128:  # irrational bounds have some slack
-        raise refuse("it is constant, as far as double precision can tell")
-    return Activation(name, t, floor, ceiling)
+@lru_cache(maxsize=128)
+def bounds_far_out(t: Function, marks: Marks, side: int, bound: Q) -> bool:
+    """Whether z3 shows t ≤ bound from FAR on if `side` is 1, and t ≥ bound up to −FAR if it is −1."""
+    model = Model(t, marks)
+    far_out = side * model.x >= model.number(FAR)
+    return model.shows(model.z3.Implies(far_out, side * model.value <= model.number(side * bound)))
+
+
+@dataclass(frozen=True)
+class Activation:
+    """t never decreases, and floor ≤ t ≤ ceiling. Making one shows that, or raises `Invalid`."""
+
+    name: str
+    floor: Q
+    ceiling: Q | None  # None if it has none, so that Proposition 2.4 applies
+    marks: tuple[Marks, Marks] = field(default=((), ()), compare=False)  # hints for the left side, and the right
+
+    def __post_init__(self) -> None:
+        t, (left, right) = self.function, self.marks
+        require_rising(t, right)  # so a bound that holds far out holds everywhere
+        require(bounds_far_out(t, left, -1, self.floor), "it is not shown to stay above its floor", Invalid)
+        if self.ceiling is not None:
+            require(bounds_far_out(t, right, 1, self.ceiling), "it is not shown to stay below its ceiling", Invalid)
+
+    @cached_property
+    def function(self) -> Function:
+        """t."""
+        return activation_function(self.name)
+
+    @property
+    def bounded(self) -> bool:
+        """Whether a unit is one neuron, and not the two of Proposition 2.4."""
+        return self.ceiling is not None
+
+
+def exactly(*values: Q) -> Array:
+    """Rationals as an array."""
+    return np.array(values, object)
+
+
+@dataclass(frozen=True)
+class Squash:
+    """t itself if it is bounded, or else t(height − t(−z)) as in Proposition 2.4; with room for float32 rounding.
+
+    Its bounds are increasing functions of the argument, so a bound at one point holds beyond it.
+    """
+
+    activation: Activation
+    float32: bool
+    height: Q = ONE
+
+    def _noisy(self, y: Interval) -> Interval:
+        """y ± error·(|y| + height). Both ends still increase with y, since the error is below 1."""
+        if not self.float32:
+            return y
+        error = _SUBTRACTION_ERROR + (ZERO if self.activation.name == "relu" else RUNTIME_ERROR)
+        lo, hi = point(y.lo), point(y.hi)
+        return Interval((lo - (abs(lo) + self.height) * error).lo, (hi + (abs(hi) + self.height) * error).hi)
+
+    def t(self, z: Interval) -> Interval:
+        """The activation as a runtime may compute it, on a row of intervals."""
+        ends = rigorously(self.activation.function, np.stack([z.lo, z.hi]))
+        return self._noisy(Interval(ends.lo[0], ends.hi[1]))
+
+    def at(self, z: Interval) -> Interval:
+        """From t_lo at the lower end of each z to t_hi at its upper end."""
+        return self.t(z) if self.activation.bounded else self.t(self.height - self.t(-z))
+
+    def extremes(self) -> Side:
+        """t_min and t_max: bounds on all its values."""
+        floor, ceiling = self.activation.floor, self.activation.ceiling
+        values = self._noisy(Interval(exactly(floor), exactly(floor if ceiling is None else ceiling)))
+        if ceiling is None:  # t(−z) ≥ floor, so t(height − t(−z)) ≤ t(height − floor)
+            return values.lo[0], self.t(self.height - values).hi[0]
+        return values.lo[0], values.hi[0]

@@ -1,4 +1,4 @@
-"""Step 4 of a check: gadgets become a network, and float32 rounding is held to what the lemmas allow.
+"""Forms become a network, and float32 rounding is held to what the lemmas allow.
 
 In a float32 network each weight is the gadget's, rounded. That and the rounding of a runtime's sums, in any
 order, move a pre-activation by no more than the usual bound on a dot product. Each unit is built with the
@@ -7,29 +7,25 @@ tolerance that its lemma grants, and `overruns` records any that may exceed it.
 
 import math
 from array import array
-from collections.abc import Callable, Iterable, MutableSequence, Sequence
-from dataclasses import dataclass, field
-from functools import partial
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import gadgets, tasks
-from .activation import Activation
-from .errors import Undecided
-from .image import image
+from .activation import Activation, Squash
+from .errors import Undecided, require
+from .evaluation import evaluate
 from .interval import Array, point
-from .network import Layer, Network
-from .numbers import ONE, ZERO, Box, Q, above, below, nearest
-from .squash import Squash
+from .network import TOO_LARGE, Layer, Network
+from .numbers import ONE, ZERO, Box, Q, above, nearest
 
 _UNIT_ROUNDOFF = 1.02 * 2.0**-24  # the 2% covers higher orders for up to _FAN_IN terms, and our own doubles
 _FAN_IN = 100_000
 _UNDERFLOW = 2.0**-100  # times the roundoff, more than the least normal float32
 _OVERFLOW = 1e36
-_DEPTH = 2**32
-BLOCK = 64
-_MINUS_ONE = -ONE
+_DEPTH = 2**32  # layers of neurons have levels that are multiples of this, and plain sums lie between them
+BLOCK = 64  # terms, past which a total is taken in blocks
 
 
 class Form:
@@ -40,27 +36,24 @@ class Form:
     def __init__(self, bias: Q, parts: tuple[tuple[Q, "Form | int"], ...] = ()) -> None:
         self.bias, self.parts = bias, parts
 
-    def __add__(self, other: "Form | Q | int") -> "Form":
-        if isinstance(other, Form):
-            return Form(self.bias + other.bias, ((ONE, self), (ONE, other)))
-        return Form(self.bias + other, self.parts)
+    def add(self, other: "Form") -> "Form":
+        """self + other."""
+        return Form(self.bias + other.bias, ((ONE, self), (ONE, other)))
 
-    def __mul__(self, factor: Q | int) -> "Form":
+    def shift(self, number: Q) -> "Form":
+        """self + number."""
+        return Form(self.bias + number, self.parts)
+
+    def scale(self, factor: Q) -> "Form":
+        """factor·self."""
         if len(self.parts) == 1:
             ((weight, part),) = self.parts
             return Form(self.bias * factor, ((weight * factor, part),))
-        return Form(self.bias * factor, ((ONE * factor, self),))
+        return Form(self.bias * factor, ((factor, self),))
 
-    def __neg__(self) -> "Form":
-        return self * _MINUS_ONE
-
-    def __sub__(self, other: "Form | Q | int") -> "Form":
-        if isinstance(other, Form):
-            return Form(self.bias - other.bias, ((ONE, self), (_MINUS_ONE, other)))
-        return Form(self.bias - other, self.parts)
-
-    def __rsub__(self, other: Q | int) -> "Form":
-        return Form(other - self.bias, ((_MINUS_ONE, self),))
+    def flattened(self) -> tuple[Q, dict[int, Q]]:
+        """All that its bounds depend on."""
+        return self.bias, self.weights()
 
     def weights(self) -> dict[int, Q]:
         """Like terms collected, which can only tighten interval bounds. `bias` is already the total."""
@@ -77,64 +70,69 @@ class Form:
         return {source: weight for source, weight in found.items() if weight}
 
 
-@dataclass
-class _Units:
-    """Units in the order in which they were made, packed so that a worker can hand back millions."""
+class _Units(NamedTuple):
+    """The values from number `first` on, packed so that a worker can hand back millions."""
 
-    weights: MutableSequence[Any]
-    bias: MutableSequence[Any]
-    sources: "array[int]" = field(default_factory=partial(array, "q"))
-    counts: "array[int]" = field(default_factory=partial(array, "q"))  # of each unit's sources
-    overruns: list[str] = field(default_factory=list)
-    peak: float = 0.0  # at least the magnitude of every sum
+    first: int
+    sizes: "array[float]"  # at least each value's magnitude
+    levels: "array[int]"
+    counts: "array[int]"  # of each unit's sources
+    bias: Any  # doubles, or for exact weights a list of rationals
+    sources: "array[int]"
+    weights: Any
+    overruns: list[str]
+    peaks: list[float]  # the last is at least the magnitude of every sum
 
 
-@dataclass
 class Builder:
-    activation: Activation
-    float32: bool
-    # Per value, inputs first: a bound on its magnitude, and its layer. Activated layers are multiples of _DEPTH.
-    _size: "array[float]"
-    _level: "array[int]"
+    """A network in the making. Values are numbered in the order in which they are made, the inputs first."""
 
-    def __post_init__(self) -> None:
-        self._units = _Units(array("d"), array("d")) if self.float32 else _Units([], [])
-        self._shared: dict[str, Form] = {}
-
-    @staticmethod
-    def on(domain: Box, activation: Activation, float32: bool) -> tuple["Builder", list[Form]]:
-        """An empty network, and its inputs."""
+    def __init__(self, domain: Box, activation: Activation, float32: bool) -> None:
+        self.domain, self.activation, self.float32 = domain, activation, float32
+        self.inputs = tuple(Form(ZERO, ((ONE, j),)) for j in range(len(domain)))
         sizes = array("d", (above(max(-lo, hi)) + _UNDERFLOW for lo, hi in domain))
-        net = Builder(activation, float32, sizes, array("q", [1] * len(domain)))
-        net._units.peak = max(sizes)
-        return net, [Form(ZERO, ((ONE, j),)) for j in range(len(domain))]
+        bias, weights = (array("d"), array("d")) if float32 else ([], [])
+        levels = array("q", [1] * len(domain))
+        self._units = _Units(0, sizes, levels, array("q"), bias, array("q"), weights, [], [max(sizes)])
+        self._shared: dict[str, Form] = {}  # units of one source, by their definition
+        self._heights: dict[int, float] = {}  # the magnitude of the activation squashed to each
 
     @property
-    def overruns(self) -> list[str]:
-        return self._units.overruns
+    def size(self) -> int:
+        """The number of values so far."""
+        return len(self._units.sizes)
+
+    @property
+    def overruns(self) -> tuple[str, ...]:
+        """Where float32 may round by more than is allowed. Only a network with none can prove a claim."""
+        return tuple(self._units.overruns)
 
     def _rounding(self, sources: Iterable[int], weights: list[float], bias: float) -> tuple[float, float]:
-        """Bounds on the magnitude of a sum and on its error in float32."""
-        total = abs(bias) + _UNDERFLOW
+        """T = |bias| + Σ |weight|·|source|, and (n + 2)·2⁻²⁴·T, which bounds the float32 error of those n terms.
+
+        Each term is rounded once as a weight, once as a product, and at most n times in sums.
+        """
+        total, sizes = abs(bias) + _UNDERFLOW, self._units.sizes
         for weight, source in zip(weights, sources, strict=True):
-            total += (abs(weight) + _UNDERFLOW) * self._size[source]
+            total += (abs(weight) + _UNDERFLOW) * sizes[source]
         return total, total * (len(weights) + 2) * _UNIT_ROUNDOFF
 
-    def _unit(self, form: Form, tolerance: float, size: float | None, role: str) -> Form:
+    def _value(self, form: Form, tolerance: float, size: float | None) -> Form:
         """A neuron whose value is at most `size` in magnitude, or with no `size` a plain sum."""
         terms, units = form.weights(), self._units
         weights, bias = list(map(nearest, terms.values())), nearest(form.bias)
         total, error = self._rounding(terms, weights, bias)
         if self.float32 and not (error <= tolerance and len(terms) <= _FAN_IN) and not units.overruns:
+            role = "a sum" if size is None else "a neuron's argument"
             units.overruns.append(f"float32 may move {role} by {error:.3g}, and only {tolerance:.3g} is allowed")
-        units.peak = max(units.peak, total)
+        units.peaks[-1] = max(units.peaks[-1], total)
         key = f"{terms} {form.bias} {size}" if len(terms) == 1 else ""
         if key in self._shared:
             return self._shared[key]
-        level = max(map(self._level.__getitem__, terms), default=1)
-        unit = Form(ZERO, ((ONE, len(self._size)),))
-        self._level.append(level + 1 if size is None else (level // _DEPTH + 1) * _DEPTH)
-        self._size.append(total + error if size is None else size)
+        level = max(map(units.levels.__getitem__, terms), default=1)
+        unit = Form(ZERO, ((ONE, len(units.sizes)),))
+        units.levels.append(level + 1 if size is None else (level // _DEPTH + 1) * _DEPTH)
+        units.sizes.append(total + error if size is None else size)
         units.sources.extend(terms)
         units.weights.extend(weights if self.float32 else terms.values())
         units.counts.append(len(terms))
@@ -143,86 +141,92 @@ class Builder:
             self._shared[key] = unit
         return unit
 
-    def sum(self, form: Form, tolerance: Q, role: str) -> Form:
+    def total(self, form: Form, tolerance: Q) -> Form:
         """The form as a value of its own, which costs no neuron. A long sum rounds less if it is taken in blocks."""
-        terms, allowed = list(form.weights().items()), below(tolerance)
+        terms, allowed = list(form.weights().items()), nearest(tolerance)
         if self.float32 and len(terms) > BLOCK:
             length, form = math.isqrt(len(terms)), Form(form.bias)
             for start in range(0, len(terms), length):
                 sources, weights = zip(*terms[start : start + length], strict=True)
                 allowed -= self._rounding(sources, list(map(nearest, weights)), 0)[1]
-                form += self._unit(Form(ZERO, tuple(zip(weights, sources, strict=True))), np.inf, None, role)
-        return self._unit(form, allowed, None, role)
+                form = form.add(self._value(Form(ZERO, tuple(zip(weights, sources, strict=True))), np.inf, None))
+        return self._value(form, allowed, None)
 
-    def squasher(self, height: Q, role: str) -> Callable[[Form, float], Form]:
-        """The squashed activation, as a function of its argument and of the rounding allowed there."""
-        lo, hi = Squash(self.activation, self.float32, height).extremes()
-        size = above(max(-lo, hi))
+    def unit(self, z: Form, tolerance: Q, height: int = 1) -> Form:
+        """The activation at z if it is bounded, and otherwise the two neurons t(height − t(−z)) of `Squash`."""
+        if height not in self._heights:
+            lo, hi = Squash(self.activation, self.float32, Q(height)).extremes()
+            self._heights[height] = above(max(-lo, hi))
+        size = self._heights[height]
+        if self.activation.bounded:
+            return self._value(z, nearest(tolerance), size)
+        # The first may pass `size`, but only the second reads it, and `Squash` allows for the rounding between them.
+        first = self._value(z.scale(-ONE), nearest(tolerance), size)
+        return self._value(first.scale(-ONE).shift(Q(height)), np.inf, size)
 
-        def squash(z: Form, tolerance: float) -> Form:
-            if self.activation.bounded:
-                return self._unit(z, tolerance, size, role)
-            # `Squash` accounts for the rounding between the two neurons, and nothing else reads the first.
-            allowed = [np.inf, tolerance]
-            out: Form = gadgets.squash(lambda form: self._unit(form, allowed.pop(), size, role), z, height)
-            return out
+    @contextmanager
+    def _sharing_nothing(self) -> Iterator[None]:
+        """Units made inside are not merged with others, so that they are the same in any process."""
+        shared, self._shared = self._shared, {}
+        yield
+        self._shared = shared
 
-        return squash
+    def _units_from(self, first: int) -> _Units:
+        """What another copy of this builder needs to `_adopt` the values from number `first` on."""
+        units, unit = self._units, first - len(self.inputs)
+        edge = len(units.sources) - sum(units.counts[unit:])
+        own = units.sizes[first:], units.levels[first:], units.counts[unit:], units.bias[unit:]
+        return _Units(first, *own, units.sources[edge:], units.weights[edge:], units.overruns, units.peaks)
 
-    def _branch(self, work: Callable[["Builder", Any], list[Form]], task: Any) -> tuple[Any, ...]:
-        branch, start = Builder(self.activation, self.float32, self._size[:], self._level[:]), len(self._size)
-        forms = [(form.bias, form.weights()) for form in work(branch, task)]
-        return branch._size[start:], branch._level[start:], branch._units, forms
+    def _adopt(self, new: _Units, start: int) -> Callable[[Q, dict[int, Q]], Form]:
+        """Append a copy's units. Both had the values below `start`. Gives the copy's flattened forms as our own."""
+        shift = self.size - new.first
 
-    def apart(self, work: Callable[["Builder", Any], list[Form]], parts: Sequence[Any], label: str) -> list[Form]:
-        """The forms that `work` builds for each part. Parts may read what is built so far, but not each other."""
-        if len(parts) == 1:
-            return work(self, parts[0])
-        start, results, units = len(self._size), [], self._units
-        base = Builder(self.activation, self.float32, self._size, self._level)
-        for size, level, new, forms in tasks.run(partial(base._branch, work), parts, label):
-            shift = len(self._size) - start
-            sources = np.array(new.sources)
-            self._size += size
-            self._level += level
-            units.sources.frombytes((sources + shift * (sources >= start)).tobytes())
-            units.weights += new.weights
-            units.counts += new.counts
-            units.bias += new.bias
-            units.overruns += new.overruns
-            units.peak = max(units.peak, new.peak)
-            for bias, terms in forms:
-                results.append(Form(bias, tuple((w, i + shift * (i >= start)) for i, w in terms.items())))
-        return results
+        def renumbered(sources: Iterable[int]) -> Array:
+            old = np.fromiter(sources, np.int64)
+            require(((old < start) | (old >= new.first)).all(), "a part reads the values of another")
+            return np.where(old < start, old, old + shift)
+
+        moved = new._replace(sources=array("q", renumbered(new.sources).tobytes()))
+        peak = max(self._units.peaks[-1], new.peaks[-1])
+        columns: tuple[Any, ...] = self._units[1:]
+        for own, more in zip(columns, moved[1:], strict=True):
+            own.extend(more)
+        self._units.peaks[-1] = peak
+        return lambda bias, terms: Form(bias, tuple(zip(terms.values(), renumbered(terms).tolist(), strict=True)))
 
     def _numbers(self, values: Sequence[Any]) -> Array:
         if not self.float32:
             return np.array(values, object)
         rounded = np.array(values).astype(np.float32).astype(float)
         if not np.isfinite(rounded).all():
-            self.overruns.append("a weight is too large for float32")
+            self._units.overruns.append("a weight is too large for float32")
         return rounded
 
     @np.errstate(all="ignore")
-    def finish(self, outputs: list[Form]) -> Network:
-        """The network whose outputs are results of `sum`."""
-        units = self._units
-        if not units.peak < np.inf:
-            raise Undecided("a value of the network is beyond the range of double precision")
-        reach = image(self.activation.function, point(np.array([[-2.0, 2.0]]) * units.peak))
-        if self.float32 and not (units.peak < _OVERFLOW and (abs(reach.values).hi < _OVERFLOW).all()):
-            self.overruns.append("a value may overflow float32")
-        m, starts = len(self._size) - len(units.bias), np.append(0, np.cumsum(units.counts))
-        order = np.argsort(self._level[m:], kind="stable")
-        levels, firsts = np.unique(np.array(self._level[m:])[order], return_index=True)
-        position = np.concatenate([np.arange(m), m + np.argsort(order)])
+    def finish(self, outputs: Sequence[Form]) -> Network:
+        """The network, with its units sorted into layers. Each output must be the result of `total`."""
+        units, m, peak = self._units, len(self.inputs), self._units.peaks[-1]
+        values = []
+        for form in outputs:
+            bias, terms = form.flattened() if type(form) is Form else (ONE, {})
+            values += [i for i in terms if (bias, terms) == (ZERO, {i: ONE}) and i >= m and units.levels[i] % _DEPTH]
+        require(0 < len(values) == len(outputs), "each output must be a total")
+        require(peak < np.inf, TOO_LARGE, Undecided)
+        reach = evaluate(self.activation.function, point(np.array([[-2.0, 2.0]]) * peak))
+        if self.float32 and not (peak < _OVERFLOW and (abs(reach.values).hi < _OVERFLOW).all()):
+            self._units.overruns.append("a value may overflow float32")
+
+        starts, order = np.append(0, np.cumsum(units.counts)), np.argsort(units.levels[m:], kind="stable")
+        levels, firsts = np.unique(np.array(units.levels[m:])[order], return_index=True)
+        position = np.concatenate([np.arange(m), m + np.argsort(order)])  # of each value, once sorted
         sources = position[np.array(units.sources)]
-        weights, bias = self._numbers(units.weights), self._numbers(units.bias)
+        weights, biases = self._numbers(units.weights), self._numbers(units.bias)
         layers = []
         for level, members in zip(levels, np.split(order, firsts[1:]), strict=True):
             counts = starts[members + 1] - starts[members]
-            ends = np.concatenate([[0], np.cumsum(counts)])
+            ends = np.append(0, np.cumsum(counts))
             edges = np.repeat(starts[members] - ends[:-1], counts) + np.arange(ends[-1])
             activation = None if level % _DEPTH else self.activation.function
-            layers.append(Layer(ends, sources[edges], weights[edges], bias[members], activation))
-        return Network(m, tuple(layers), tuple(int(position[next(iter(form.weights()))]) for form in outputs))
+            layers.append(Layer(ends, sources[edges], weights[edges], biases[members], activation))
+        return Network(m, tuple(layers), tuple(position[values].tolist()))

@@ -10,23 +10,22 @@ not 0 or stays 0 nearby. The constraints hold off that set, which is enough: a c
 
 import itertools
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
 
 from flint import arb, ctx
 
 from . import limits
 from .elementary import ELEMENTARY, Elementary, ends_of
-from .errors import Invalid
+from .errors import Invalid, require
+from .evaluation import elementary_of
 from .function import Function, Node
-from .image import elementary_of
-from .lemma import satisfiable, solver_for
 from .numbers import ONE, ZERO, Q
-from .terms import z3_context
+from .solver import model_of, new_context
 
 Real: TypeAlias = Any  # a z3 term
-# For a node φ(z), numbers c at which φ(c) is worth telling z3. Any are sound.
-Marks: TypeAlias = Mapping[int, Sequence[Q]]
+# The position of a node φ(z), and a number c at which φ(c) is worth telling z3. Any are sound.
+Marks: TypeAlias = tuple[tuple[int, Q], ...]
 
 _BITS = 600  # of the constants that Arb encloses
 
@@ -53,15 +52,11 @@ _DERIVATIVE: dict[str, Callable[[Real, Real, "Model"], Real]] = {
 _KNOWN: dict[str, Callable[[Real, Real, "Model"], list[Real]]] = {
     "exp": lambda z, y, M: [y > 0, y >= 1 + z, y * (1 - z) <= 1],  # the last is exp(−z) ≥ 1 − z
     "log": lambda z, y, M: [M.z3.Implies(z > 0, y <= z - 1), M.z3.Implies(z > 1, y > 0)],
-    "sin": lambda z, y, M: [],
     "cos": lambda z, y, M: [M.z3.Implies(M.z3.And(-M.pi <= 2 * z, 2 * z <= M.pi), y >= 0)],
     "atan": lambda z, y, M: [-M.pi < 2 * y, 2 * y < M.pi],
     "sinh": lambda z, y, M: [M.apply("cosh", z) * M.apply("cosh", z) - y * y == 1],
-    "cosh": lambda z, y, M: [],
-    "tanh": lambda z, y, M: [],
-    "erf": lambda z, y, M: [],
-    "sigmoid": lambda z, y, M: [],
     "softplus": lambda z, y, M: [y >= z],
+    **dict.fromkeys(("sin", "cosh", "tanh", "erf", "sigmoid"), lambda z, y, M: []),
 }
 
 
@@ -77,7 +72,7 @@ class Model:
         import z3
 
         self.z3: Any = z3
-        self._context = z3_context()
+        self._context = new_context()
         self._facts: list[Real] = []
         self._details: list[Real] = []  # more facts, which slow z3 and which few formulas need
         self._applied: dict[str, list[tuple[Real, Real]]] = {op: [] for op in _KNOWN}
@@ -89,23 +84,26 @@ class Model:
         for index, node in enumerate(t.nodes):
             duals.append(self._node(node, [duals[i] for i in node.args]))
             if function := elementary_of(node):
-                for mark in marks.get(index, ()):
+                for mark in (c for position, c in marks if position == index):
                     self._mark(function, duals[node.args[0]].value, duals[index].value, mark)
         self.value, self.derivative = duals[t.outputs[0]]
 
     def shows(self, claim: Real) -> bool:
         """Whether z3 proves the claim for all x."""
         attempts = [self._facts, self._facts + self._details] if self._details else [self._facts]
-        solvers = (solver_for([*facts, self.z3.Not(claim)], self._context) for facts in attempts)
-        return any(not satisfiable(solver, limits.ACTIVATION_SECONDS) for solver in solvers)
+        queries = ([*facts, self.z3.Not(claim)] for facts in attempts)
+        return any(model_of(query, self._context, limits.ACTIVATION_SECONDS) is None for query in queries)
 
     def number(self, q: Q) -> Real:
+        """q, exactly."""
         return self.z3.RealVal(str(q), self._context)
 
     def exp(self, z: Real) -> Real:
+        """As `ELEMENTARY` calls it."""
         return self.apply("exp", z)
 
     def log(self, z: Real) -> Real:
+        """As `ELEMENTARY` calls it."""
         return self.apply("log", z)
 
     def apply(self, op: str, z: Real) -> Real:
@@ -167,10 +165,8 @@ class Model:
                 return _Dual(self.pi, zero)
             case "sum":
                 bias, *weights = map(self.number, node.numbers)
-                terms = list(zip(weights, args, strict=True))
-                return _Dual(
-                    sum((w * a.value for w, a in terms), bias), sum((w * a.derivative for w, a in terms), zero)
-                )
+                y = sum((w * z for w, (z, _) in zip(weights, args, strict=True)), bias)
+                return _Dual(y, sum((w * dz for w, (_, dz) in zip(weights, args, strict=True)), zero))
             case "mul":
                 y, dy = args[0]
                 for z, dz in args[1:]:
@@ -192,8 +188,7 @@ class Model:
                 return _Dual(self._power(z, n), n * self._power(z, n - 1) * dz)
             y = self.root(z, p)
             return _Dual(y, self.z3.If(z > 0, self.number(p) * y / z * dz, 0))
-        if node.op not in _DERIVATIVE:
-            raise Invalid(f"an activation cannot use {node.op}")
+        require(node.op in _DERIVATIVE, f"an activation cannot use {node.op}", Invalid)
         function = ELEMENTARY[node.op]
         if node.op in _KNOWN or function.negative is None:
             y = self.apply(node.op, z)

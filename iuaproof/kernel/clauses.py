@@ -10,9 +10,8 @@ from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from . import limits
-from .errors import Invalid, Undecided
-from .lemma import satisfiable
-from .terms import z3_context
+from .errors import Invalid, require
+from .solver import model_of, new_context
 
 LITERALS = 300_000  # in a formula, counting each clause's end as one
 
@@ -21,24 +20,23 @@ Clause: TypeAlias = tuple[int, ...]  # variables count from 1, and −i is the n
 
 
 @dataclass(frozen=True)
-class Formula:
+class BooleanFormula:
+    """The clauses of a CNF, or the terms of a DNF."""
+
     form: NormalForm
     variables: int
     clauses: tuple[Clause, ...]
 
     def __post_init__(self) -> None:
-        if not 0 <= self.variables <= limits.VARIABLES:
-            raise Invalid(
-                f"a formula has from 0 to {limits.VARIABLES:,} variables, with those that split its wide clauses; "
-                f"this one has {self.variables:,}"
-            )
+        size = f"a formula has from 0 to {limits.VARIABLES:,} variables, with those that split its wide clauses"
+        require(0 <= self.variables <= limits.VARIABLES, f"{size}; this one has {self.variables:,}", Invalid)
         for number, clause in enumerate(self.clauses, 1):
             if not all(0 < abs(literal) <= self.variables for literal in clause):
                 raise Invalid(f"clause {number} has a literal that is not one of ±1 to ±{self.variables}")
-        if sum(map(len, self.clauses)) + len(self.clauses) > LITERALS:
-            raise Invalid(f"the formula has more than {LITERALS:,} literals and clauses")
+        length = sum(map(len, self.clauses)) + len(self.clauses)
+        require(length <= LITERALS, f"the formula has more than {LITERALS:,} literals and clauses", Invalid)
 
-    def narrowed(self) -> "Formula":
+    def narrowed(self) -> "BooleanFormula":
         """With one to three literals in each of at least one clause. It has a witness exactly if this one does."""
         fresh, clauses = self.variables, list[Clause]()
         for clause in self.clauses:
@@ -51,7 +49,7 @@ class Formula:
         if not clauses:
             fresh += 1
             clauses.append((fresh,))
-        return Formula(self.form, fresh, tuple(clauses))
+        return BooleanFormula(self.form, fresh, tuple(clauses))
 
     def helps(self, literal: int, assignment: Sequence[bool]) -> bool:
         """Whether the literal is true in a CNF, or false in a DNF."""
@@ -72,18 +70,14 @@ class Formula:
 
 
 @lru_cache(maxsize=4)
-def solve(formula: Formula) -> tuple[bool, ...] | None:
+def solve(formula: BooleanFormula) -> tuple[bool, ...] | None:
     """A witness, or None if z3 answers `unsat`."""
     import z3
 
-    context = z3_context()
+    context = new_context()
     logic = z3.to_symbol("QF_FD", context)  # `z3.SolverFor` would make it in the global context
     solver = z3.Solver(z3.Z3_mk_solver_for_logic(context.ref(), logic), context)
-    solver.add(z3.parse_smt2_string(formula.smtlib(), ctx=context))
-    try:
-        if not satisfiable(solver):
-            return None
-    except Undecided as error:
-        raise Undecided(f"z3 did not decide the formula within {limits.SOLVER_SECONDS} s") from error
-    model = solver.model()
+    model = model_of(z3.parse_smt2_string(formula.smtlib(), ctx=context), context, limits.SOLVER_SECONDS, solver)
+    if model is None:
+        return None
     return tuple(z3.is_true(model[z3.Bool(f"X{i + 1}", context)]) for i in range(formula.variables))

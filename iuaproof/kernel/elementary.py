@@ -1,7 +1,7 @@
 """The functions of one argument that a formula may call. Each is continuous wherever it is defined."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -17,22 +17,23 @@ Domain: TypeAlias = Literal["all", "z ≥ 0", "z > 0", "z ≠ 0", "-1 ≤ z ≤ 
 
 @dataclass(frozen=True)
 class Elementary:
+    """A function of one argument, and what enclosing it needs."""
+
     value: Branch
     # Encloses the second derivative, given enclosures z of the argument and y of the value.
     # None means linear on each side of a kink at 0. All others have a continuous first derivative.
     curvature: Callable[[Interval, Interval], Interval] | None
+    floor: int | None = None
+    ceiling: int | None = None
     shape: Literal["rising", "falling", "even", "sin", "cos"] = "rising"  # "even" rises for z ≥ 0
     negative: Branch | None = None  # replaces `value` for z < 0
     domain: Domain = "all"
-    floor: int | None = None
-    ceiling: int | None = None
 
-    def at(self, z: arb) -> arb:
+    def at(self, z: arb) -> Any:
         """Encloses the function on a ball. A ball around 0 takes both branches."""
         if self.negative is None or z >= 0:
-            value: arb = self.value(z, arb)
-            return value
-        below: arb = self.negative(z, arb)
+            return self.value(z, arb)
+        below = self.negative(z, arb)
         return below if z < 0 else below.union(self.value(z, arb))
 
 
@@ -48,76 +49,49 @@ def _beyond_zero(curvature: Interval, z: Interval) -> Interval:
     return curvature.where(z.lo >= 0, curvature.hull(zero).where(z.hi > 0, zero))
 
 
-ELEMENTARY: dict[str, Elementary] = {
-    "exp": Elementary(lambda z, L: L.exp(z), lambda z, y: y, floor=0),
-    "log": Elementary(lambda z, L: L.log(z), lambda z, y: -(z**-2), domain="z > 0"),
-    "sqrt": Elementary(lambda z, L: L.sqrt(z), lambda z, y: y**-3 * Q(-1, 4), domain="z ≥ 0", floor=0),
-    "sin": Elementary(lambda z, L: L.sin(z), lambda z, y: -y, "sin", floor=-1, ceiling=1),
-    "cos": Elementary(lambda z, L: L.cos(z), lambda z, y: -y, "cos", floor=-1, ceiling=1),
-    "tan": Elementary(lambda z, L: L.tan(z), lambda z, y: y * (y**2 + 1) * 2, domain="cos(z) ≠ 0"),
-    "asin": Elementary(lambda z, L: L.asin(z), _arcsine_curvature, domain="-1 ≤ z ≤ 1"),
-    "acos": Elementary(
-        lambda z, L: L.acos(z), lambda z, y: -_arcsine_curvature(z, y), "falling", None, "-1 ≤ z ≤ 1", 0
-    ),
-    "atan": Elementary(lambda z, L: L.atan(z), lambda z, y: z * (z**2 + 1) ** -2 * -2, floor=-2, ceiling=2),
-    "sinh": Elementary(lambda z, L: L.sinh(z), lambda z, y: y),
-    "cosh": Elementary(lambda z, L: L.cosh(z), lambda z, y: y, "even", floor=1),
-    "tanh": Elementary(lambda z, L: L.tanh(z), lambda z, y: y * (y**2 - 1) * 2, floor=-1, ceiling=1),
+def _erf_curvature(z: Interval, _: Interval) -> Interval:
     # It is −(4/√π)·z·exp(−z²), with 4/√π < 3 and exp(z²) ≥ (1 + z²/4)⁴.
-    "erf": Elementary(
-        lambda z, L: L.erf(z),
-        lambda z, y: z * (z**2 * Q(1, 4) + 1) ** -4 * z.constant(-3, 0),
-        floor=-1,
-        ceiling=1,
-    ),
-    "abs": Elementary(lambda z, L: z, None, "even", lambda z, L: -z, floor=0),
-    "relu": Elementary(lambda z, L: z, None, negative=lambda z, L: 0 * z, floor=0),
-    "sigmoid": Elementary(
-        lambda z, L: 1 / (1 + L.exp(-z)),
-        lambda z, y: y * (1 - y) * (1 - y * 2),
-        negative=lambda z, L: L.exp(z) / (1 + L.exp(z)),
-        floor=0,
-        ceiling=1,
-    ),
-    "softsign": Elementary(
-        lambda z, L: z / (1 + z),
-        lambda z, y: (abs(z) + 1) ** -3 * z.constant(-2, 2),
-        negative=lambda z, L: z / (1 - z),
-        floor=-1,
-        ceiling=1,
-    ),
-    "elu": Elementary(
-        lambda z, L: z,
-        lambda z, y: _beyond_zero(y.at_most(0) + 1, -z),
-        negative=lambda z, L: L.exp(z) - 1,
-        floor=-1,
-    ),
-    # It is 1/(2 + 2·cosh z), and cosh z ≥ 1 + z²/2.
-    "softplus": Elementary(
-        lambda z, L: z + L.log(1 + L.exp(-z)),
-        lambda z, y: (z**2 + 4).reciprocal().hull(z.constant(0)),
-        negative=lambda z, L: L.log(1 + L.exp(z)),
-        floor=0,
-    ),
+    return z * (z**2 * Q(1, 4) + 1) ** -4 * z.constant(-3, 0)
+
+
+# Name, formula, second derivative and bounds; then what else is not the default.
+ELEMENTARY: dict[str, Elementary] = {
+    "exp":  Elementary(lambda z, L: L.exp(z), lambda z, y: y, 0),
+    "log":  Elementary(lambda z, L: L.log(z), lambda z, y: -(z**-2), domain="z > 0"),
+    "sqrt": Elementary(lambda z, L: L.sqrt(z), lambda z, y: y**-3 * Q(-1, 4), 0, domain="z ≥ 0"),
+    "sin":  Elementary(lambda z, L: L.sin(z), lambda z, y: -y, -1, 1, "sin"),
+    "cos":  Elementary(lambda z, L: L.cos(z), lambda z, y: -y, -1, 1, "cos"),
+    "tan":  Elementary(lambda z, L: L.tan(z), lambda z, y: y * (y**2 + 1) * 2, domain="cos(z) ≠ 0"),
+    "asin": Elementary(lambda z, L: L.asin(z), _arcsine_curvature, domain="-1 ≤ z ≤ 1"),
+    "acos": Elementary(lambda z, L: L.acos(z), lambda z, y: -_arcsine_curvature(z, y), 0, None, "falling",
+                       domain="-1 ≤ z ≤ 1"),
+    "atan": Elementary(lambda z, L: L.atan(z), lambda z, y: z * (z**2 + 1) ** -2 * -2, -2, 2),
+    "sinh": Elementary(lambda z, L: L.sinh(z), lambda z, y: y),
+    "cosh": Elementary(lambda z, L: L.cosh(z), lambda z, y: y, 1, None, "even"),
+    "tanh": Elementary(lambda z, L: L.tanh(z), lambda z, y: y * (y**2 - 1) * 2, -1, 1),
+    "erf":  Elementary(lambda z, L: L.erf(z), _erf_curvature, -1, 1),
+    "abs":  Elementary(lambda z, L: z, None, 0, None, "even", negative=lambda z, L: -z),
+    "relu": Elementary(lambda z, L: z, None, 0, negative=lambda z, L: 0 * z),
+    "sigmoid":  Elementary(lambda z, L: 1 / (1 + L.exp(-z)), lambda z, y: y * (1 - y) * (1 - y * 2), 0, 1,
+                           negative=lambda z, L: L.exp(z) / (1 + L.exp(z))),
+    "softsign": Elementary(lambda z, L: z / (1 + z), lambda z, y: (abs(z) + 1) ** -3 * z.constant(-2, 2), -1, 1,
+                           negative=lambda z, L: z / (1 - z)),
+    "elu":      Elementary(lambda z, L: z, lambda z, y: _beyond_zero(y.at_most(0) + 1, -z), -1,
+                           negative=lambda z, L: L.exp(z) - 1),
+    # Its second derivative is 1/(2 + 2·cosh z), and cosh z ≥ 1 + z²/2.
+    "softplus": Elementary(lambda z, L: z + L.log(1 + L.exp(-z)),
+                           lambda z, y: (z**2 + 4).reciprocal().hull(z.constant(0)), 0,
+                           negative=lambda z, L: L.log(1 + L.exp(z))),
     # With a = 1; smoothReLU_a(z) is smoothReLU_1(a·z)/a.
-    "smoothrelu": Elementary(
-        lambda z, L: z - L.log(1 + z),
-        lambda z, y: _beyond_zero((z.at_least(0) + 1) ** -2, z),
-        negative=lambda z, L: 0 * z,
-        floor=0,
-    ),
-}
+    "smoothrelu": Elementary(lambda z, L: z - L.log(1 + z), lambda z, y: _beyond_zero((z.at_least(0) + 1) ** -2, z), 0,
+                             negative=lambda z, L: 0 * z),
+}  # fmt: skip
 
 
 def fractional_power(p: Q) -> Elementary:
-    """z^p for a rational p that is not an integer."""
-    return Elementary(
-        lambda z, L: z ** L(p),
-        lambda z, y: y * z**-2 * (p * (p - 1)),
-        "rising" if p > 0 else "falling",
-        domain="z ≥ 0" if p > 0 else "z > 0",
-        floor=0,
-    )
+    """z^p for a rational p that is not an integer. Its second derivative is p(p − 1)·z^p/z²."""
+    rising = Elementary(lambda z, L: z ** L(p), lambda z, y: y * z**-2 * (p * (p - 1)), 0, domain="z ≥ 0")
+    return rising if p > 0 else replace(rising, shape="falling", domain="z > 0")
 
 
 # Encloses a function at each of some points. The search passes a fast one; a check uses `with_arb` alone.
@@ -154,8 +128,7 @@ def ends_of(ball: arb, bits: int) -> Side | None:
 
 
 def passes(z: Interval, phase: float) -> Array:
-    """Where z may hold 2π·(phase + k) for an integer k."""
+    """Where z may hold 2π·(phase + k) for an integer k. The margin 2⁻⁴⁵·(|turns| + 1) covers the rounding."""
     turns = Interval(doubles(z.lo) / (2 * np.pi), doubles(z.hi) / (2 * np.pi))
     margin = 2.0**-45 * (np.abs(turns.lo) + np.abs(turns.hi) + 1)
-    misses: Array = np.ceil(turns.lo - phase - margin) > np.floor(turns.hi - phase + margin)
-    return ~misses
+    return np.asarray(~(np.ceil(turns.lo - phase - margin) > np.floor(turns.hi - phase + margin)))

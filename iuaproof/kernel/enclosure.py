@@ -7,13 +7,14 @@ The layers of a network are evaluated whole. Before a dense layer, each remainde
 u_j ∈ [−1, 1], so that its copies can cancel later.
 """
 
-from dataclasses import dataclass
+from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
 from .elementary import ELEMENTARY, Pointwise, with_arb
+from .evaluation import Guard, at_ends, between_ends, domain_of, elementary_of, natural, table_residue, terms_of
 from .function import Function, Node
-from .image import Guard, at_ends, between_ends, domain_of, elementary_of, natural, table_residue, terms_of
 from .interval import TINY, ULPS, Array, Interval, columns, point
 from .numbers import Q
 
@@ -22,8 +23,7 @@ _LAYER = 8  # so many alike nodes are evaluated together
 FURTHER = 1024  # variables, at most
 
 
-@dataclass(frozen=True, slots=True)
-class Band:
+class Band(NamedTuple):
     """The value lies within `radius` of line[0] + Σ line[j]·u_j, and in `range`."""
 
     line: Array  # (1 + variables) × boxes; rows that it lacks are zero
@@ -33,7 +33,10 @@ class Band:
 
 
 def _band(line: Array, radius: Array, known: Interval | None = None) -> Band:
-    """`line` ± `radius`, or just the interval `known` on the boxes where that is narrower."""
+    """`line` ± `radius`, or just the interval `known` on the boxes where that is narrower.
+
+    Its range is line[0] ± (Σ|line[j]| + radius)·(1 + n·ULPS), for the n rows that the sum rounds over.
+    """
     reach = (np.abs(line[1:]).sum(axis=0) + radius) * (1 + len(line) * ULPS)
     span = Interval.outward(line[0] - reach, line[0] + reach)
     if known is not None:
@@ -41,22 +44,24 @@ def _band(line: Array, radius: Array, known: Interval | None = None) -> Band:
         centre, spread = _centred(span)
         keep = radius <= spread
         if not keep.all():
-            line, radius, reach = (
-                np.where(keep, line, 0),
-                np.where(keep, radius, spread),
-                np.where(keep, reach, spread),
-            )
+            line = np.where(keep, line, 0)
+            radius, reach = np.where(keep, radius, spread), np.where(keep, reach, spread)
             line[0] = np.where(keep, line[0], centre)
     return Band(line, radius, np.abs(line[0]) + reach + TINY, span)
 
 
 def _centred(x: Interval) -> tuple[Array, Array]:
+    """c and r with x inside c ± r: r = max(hi − c, c − lo)·(1 + ULPS) + TINY."""
     centre = x.lo / 2 + x.hi / 2
     return centre, np.maximum(x.hi - centre, centre - x.lo) * (1 + ULPS) + TINY
 
 
 def _combine(weights: list[Array], bands: list[Band], extra: Interval, known: Interval | None = None) -> Band:
-    """Σ weight·band + extra. A weight is a double per box, or one for all, or the nearest to its true value."""
+    """Σ weight·band + extra. A weight is a double per box, or one for all, or the nearest to its true value.
+
+    With S = Σ|weight|·size + |extra|, the radius is Σ|weight|·radius + (n + 4)·ULPS·S for n bands. The second term
+    covers the rounding of the weights, of the line, and of the radius itself.
+    """
     centre, radius = _centred(extra)
     line, size = np.zeros((max(len(band.line) for band in bands), len(centre))), np.abs(centre) + radius
     line[0] = centre
@@ -65,7 +70,6 @@ def _combine(weights: list[Array], bands: list[Band], extra: Interval, known: In
         line[: len(band.line)] += weight * band.line
         radius += magnitude * band.radius
         size += magnitude * band.size
-    # The last term covers the rounding of the line and of the radius itself.
     return _band(line, radius + size * ((len(bands) + 4) * ULPS), known)
 
 
@@ -99,11 +103,8 @@ def _apply(node: Node, x: Band, z: Interval, pointwise: Pointwise) -> Band:
     if function is not None and function.curvature is None:
         residue = residue.hull(z.constant(0))  # its value at the kink
     else:
-        if function is not None and function.curvature is not None:
-            curvature = function.curvature(z, y)
-        else:
-            n = int(node.numbers[0].p)
-            curvature = z ** (n - 2) * (n * (n - 1))
+        n = 0 if function else int(node.numbers[0].p)  # of a whole power
+        curvature = function.curvature(z, y) if function and function.curvature else z ** (n - 2) * (n * (n - 1))
         # A function is below its chord by φ″(ξ)·(x − lo)(hi − x)/2, for some ξ in z.
         width = point(z.hi) - point(z.lo)
         residue = residue - curvature * (width**2 * Q(1, 8)).hull(z.constant(0))
@@ -113,10 +114,7 @@ def _apply(node: Node, x: Band, z: Interval, pointwise: Pointwise) -> Band:
 def _operation(node: Node, args: list[Band], one: Band, pointwise: Pointwise) -> Band:
     """An operation that is defined everywhere and does not have exactly one argument."""
     if node.op == "mul":
-        result = args[0]
-        for factor in args[1:]:
-            result = _product(result, factor)
-        return result
+        return reduce(_product, args)
     known = natural(node, [band.range for band in args], one.range, pointwise)
     if node.op == "max":  # b + relu(a − b)
         zero = one.range.constant(0)
@@ -145,18 +143,21 @@ def _parted(x: Band, parts: int) -> list[Band]:
 
 
 def _dense(weights: Array, terms: list[Band], rows: int, further: bool) -> Band:
-    """`_combine` for each row of weights, side by side. Further variables are numbered from `rows` on."""
+    """`_combine` for each row of weights, side by side. Further variables are numbered from `rows` on.
+
+    A *named* term's remainder r_j becomes r_j·u_j for a further variable u_j, and so a row weight·r_j of the line. The
+    others add |weight|·r_j to the radius. Rounding adds (n + 4)·ULPS·Σ|weight|·size, to the radius and to each end of
+    the plain interval, whose lower end is Σ weight⁺·lo + weight⁻·hi.
+    """
     x, magnitude = _joined(terms, rows), np.abs(weights) + TINY
     radius, size, lo, hi = (part.reshape(len(terms), -1) for part in (x.radius, x.size, x.range.lo, x.range.hi))
     named = (radius > size * 2.0**-30).any(axis=1) & further  # any choice is sound; this one skips mere rounding
-    line = np.concatenate(
-        [weights @ x.line.reshape(rows, *size.shape), weights.T[named, :, None] * radius[named, None, :]]
-    )
+    new_rows = weights.T[named, :, None] * radius[named, None, :]
+    line = np.concatenate([weights @ x.line.reshape(rows, *size.shape), new_rows])
     rounding = (magnitude @ size) * ((len(terms) + 4) * ULPS) + TINY
     rising, falling = np.maximum(weights, 0), np.minimum(weights, 0)
-    known = Interval.outward(
-        (rising @ lo + falling @ hi - rounding).ravel(), (rising @ hi + falling @ lo + rounding).ravel()
-    )
+    least, greatest = rising @ lo + falling @ hi - rounding, rising @ hi + falling @ lo + rounding
+    known = Interval.outward(least.ravel(), greatest.ravel())
     return _band(line.reshape(len(line), -1), (magnitude[:, ~named] @ radius[~named] + rounding).ravel(), known)
 
 
@@ -172,18 +173,15 @@ def grouped(function: Function) -> list[list[int]]:
     return sorted(groups, key=lambda group: (depths[group[0]], group[0]))
 
 
-@dataclass(frozen=True)
-class Deviation:
-    """f − model on each box, valid where f is defined. `doubt` and `pole` are as in `Image`."""
+class Deviation(NamedTuple):
+    """f − model on each box, valid where f is defined. `doubt` and `pole` are as in `Evaluated`."""
 
     band: Band
     doubt: Array
     pole: Array
 
 
-def _deviation(
-    function: Function, groups: list[list[int]], boxes: Interval, slopes: Array, pointwise: Pointwise
-) -> Deviation:
+def _deviation(function: Function, boxes: Interval, slopes: Array, pointwise: Pointwise) -> Deviation:
     m, count = boxes.shape
     guard, one = Guard(count), _flat(point(np.ones(count)), m + 1)
     inputs = []
@@ -192,7 +190,7 @@ def _deviation(
         line[0], line[1 + j] = _centred(boxes[j])
         inputs.append(Band(line, np.zeros(count), np.abs(line[0]) + line[1 + j], boxes[j]))
     bands, rows, offered = dict[int, Band](), m + 1, 0
-    for group in groups:
+    for group in grouped(function):
         nodes = [function.nodes[index] for index in group]
         node, args = nodes[0], [bands[i] for i in nodes[0].args]
         if node.op == "var":
@@ -219,12 +217,8 @@ def _deviation(
 @np.errstate(all="ignore")
 def deviation(function: Function, boxes: Interval, slopes: Array, pointwise: Pointwise = with_arb) -> Deviation:
     """f(x) − slopes·x for a function of one output. `boxes` and `slopes` are variables × boxes."""
-    groups, count = grouped(function), boxes.shape[1]
-    further = sum(len(function.nodes[group[0]].args) for group in groups if len(group) > 1)
-    size = 1 + 2**24 // (len(function.nodes) * min(further, FURTHER)) if further else count  # bounds the memory
-    if count <= size:
-        return _deviation(function, groups, boxes, slopes, pointwise)
-    runs = (slice(start, start + size) for start in range(0, count, size))
-    parts = [_deviation(function, groups, boxes[:, run], slopes[:, run], pointwise) for run in runs]
-    doubt, pole = np.concatenate([x.doubt for x in parts]), np.concatenate([x.pole for x in parts])
-    return Deviation(_joined([x.band for x in parts]), doubt, pole)
+    further = sum(len(function.nodes[group[0]].args) for group in grouped(function) if len(group) > 1)
+    size = 1 + 2**24 // max(1, len(function.nodes) * min(further, FURTHER))  # bounds the memory
+    runs = [slice(start, start + size) for start in range(0, max(boxes.shape[1], 1), size)]
+    bands, doubt, pole = zip(*(_deviation(function, boxes[:, x], slopes[:, x], pointwise) for x in runs), strict=True)
+    return Deviation(_joined(list(bands)) if bands[1:] else bands[0], np.concatenate(doubt), np.concatenate(pole))

@@ -29,7 +29,7 @@ class LostWork(Exception):
     """A worker did not return a result. It is no `Failure`, so that no search mistakes it for a dead end."""
 
 
-def require(holds: bool, reason: str) -> None:
+def require(holds: object, reason: str, failure: type[Failure] = Rejected) -> None:
     """Go on only if `holds` is positively true."""
     if not holds:
-        raise Rejected(reason)
+        raise failure(reason)

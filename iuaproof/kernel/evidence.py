@@ -1,23 +1,23 @@
-"""Step 2 of a check: cells that tile the domain, each with an affine model of f and a proved error.
+"""Cells that tile the domain, each with an affine model of f and a proved error.
 
 Nothing else evaluates f. What follows from the evidence is exact linear arithmetic about the models.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 from msgspec import Struct
 
-from . import costs, limits, tasks, work
+from . import limits, tasks
 from .elementary import Pointwise, with_arb
 from .enclosure import deviation
-from .errors import Rejected, require
+from .errors import Rejected, Undecided, require
+from .evaluation import DEFINED, domain_of, evaluate
 from .function import Function
-from .image import DEFINED, domain_of, image
 from .interval import Array, Interval, columns, factors
-from .numbers import Box, Q, Side, halves, show, show_box, widened
+from .numbers import Box, Q, Side, exact_box, halves, show, show_box, widened
 
 LEAF = "."  # in a refinement; the character with code 48 + j halves axis j
 
@@ -29,6 +29,7 @@ class Cut(Struct, frozen=True, array_like=True, tag="cut", forbid_unknown_fields
     at: Q
 
     def divide(self, box: Box) -> tuple[Box, Box]:
+        """The parts of a box below and above the plane, which must pass through it."""
         require(0 <= self.axis < len(box), f"a cut names axis {self.axis}, which does not exist")
         lo, hi = box[self.axis]
         if not lo < self.at < hi:
@@ -44,6 +45,7 @@ class Cell(Struct, frozen=True, array_like=True, tag="cell", forbid_unknown_fiel
     error: Q
 
     def model_range(self, box: Box) -> Side:
+        """The least and greatest value of slopes·x + offset on a box."""
         lo = hi = self.offset
         for slope, side in zip(self.slopes, box, strict=True):
             a, b = side if slope > 0 else side[::-1]
@@ -51,33 +53,17 @@ class Cell(Struct, frozen=True, array_like=True, tag="cell", forbid_unknown_fiel
         return lo, hi
 
     def range(self, box: Box) -> Side:
+        """Holds f on a box inside the widened cell: the model's range ± error."""
         lo, hi = self.model_range(box)
         return lo - self.error, hi + self.error
 
 
 class Evidence(Struct, frozen=True, forbid_unknown_fields=True):
+    """As a certificate has it. `Tiling` lays it out and proves it."""
+
     widening: tuple[Q, ...]  # per axis: how far past its cell, within the domain, each model holds
     tree: list[Cut | Cell]  # in preorder: a cut, the part below it, the part above it
     refinement: str  # how to divide the cells so that the enclosures are tight; see `refine`
-
-    def charge(self, function: Function) -> None:
-        """Count the work of laying it out and proving it."""
-        work.spend(self.size(len(function.variables)) * work.WEIGHT, f"{len(self.tree):,} cuts and cells")
-        charge_cells(function, self.refinement)
-
-    def size(self, variables: int) -> int:
-        """The sides of its tiles."""
-        return len(self.tree) * variables
-
-
-def charge_cells(function: Function, refinement: str) -> None:
-    """Count the work of enclosing f on the pieces of a refinement."""
-    cells = refinement.count(LEAF)
-    levels = min(len(refinement) - cells, limits.REFINEMENT_DEPTH)
-    halving = 4 * len(refinement) * len(function.variables) + 30 * levels * work.RATIONAL
-    work.spend(
-        costs.in_doubles(function, cells) + halving, f"{cells:,} cells times {len(function.nodes):,} operations of f"
-    )
 
 
 @dataclass(slots=True)
@@ -92,13 +78,14 @@ class Tile:
 
     def enclosing(self, region: Box) -> "Tile":
         """The smallest tile that holds a region of this one."""
-        tile = self
+        tile, depth = self, 0
         while isinstance(tile.entry, Cut):
             lo, hi = region[tile.entry.axis]
             if lo < tile.entry.at < hi:
                 break
-            work.spend(work.RATIONAL, "the cells that its slices cross")
-            tile = tile.children[hi > tile.entry.at]
+            tile, depth = tile.children[hi > tile.entry.at], depth + 1
+        if depth > 32:  # a balanced tree never gets here
+            tasks.spend(100 * depth, "the cells that its slices cross")
         return tile
 
     def divide(self, region: Box, cut: Cut) -> list[tuple[Box, "Tile"]]:
@@ -112,14 +99,16 @@ class Tiling:
     """The evidence laid out over a domain. A tree of cuts cannot leave a gap."""
 
     def __init__(self, evidence: Evidence, domain: Box) -> None:
-        self.domain, self.widening, self.refinement = domain, evidence.widening, evidence.refinement
+        self.domain = domain = exact_box(domain)
+        self.widening, self.refinement = tuple(evidence.widening), evidence.refinement
         require(len(self.widening) == len(domain), "the evidence needs one widening for each variable")
         require(all(gamma >= 0 for gamma in self.widening), "a widening is negative")
         self.cells: list[tuple[Box, Cell]] = []
+        self._ranges: dict[str, Side] = {}
         tiles: list[Tile] = []
         pending: list[tuple[Box, list[Tile]]] = [(domain, [])]
         for entry in evidence.tree:
-            require(bool(pending), "the evidence goes on after its cells cover the domain")
+            require(pending, "the evidence goes on after its cells cover the domain")
             box, siblings = pending.pop()
             tile = Tile(box, entry, len(self.cells))
             siblings.append(tile)
@@ -127,7 +116,8 @@ class Tiling:
             if isinstance(entry, Cut):
                 pending += [(half, tile.children) for half in reversed(entry.divide(box))]
             else:
-                require(len(entry.slopes) == len(domain), f"cell {tile.number} needs one slope for each variable")
+                one_each = type(entry.slopes) is tuple and len(entry.slopes) == len(domain)
+                require(one_each, f"cell {tile.number} needs one slope for each variable")
                 tile.range = entry.range(self.widen(box))
                 self.cells.append((box, entry))
         require(not pending, "the cells of the evidence do not cover the domain")
@@ -135,23 +125,29 @@ class Tiling:
             if tile.children:
                 first, second = (child.range for child in tile.children)
                 tile.range = min(first[0], second[0]), max(first[1], second[1])
-        self.root = tiles[0]
+        self.root, self.leaves = tiles[0], [tile for tile in tiles if not tile.children]
 
     def widen(self, box: Box) -> Box:
+        """The box widened by γ on each axis, within the domain."""
         return widened(box, self.widening, self.domain)
 
-    def ranges(self, region: Box, tile: Tile) -> Iterator[Side]:
-        """Intervals that together hold f on a widened region of `tile`, the smallest tile that holds it."""
-        pending = [(region, tile)]
-        while pending:
-            region, tile = pending.pop()
-            if region == tile.box:
-                yield tile.range
-            elif isinstance(tile.entry, Cell):
-                yield tile.entry.range(self.widen(region))
-            else:
-                work.spend(4 * (1 + len(region)) * work.RATIONAL, "the cells that its slices cross")
-                pending += tile.divide(region, tile.entry)
+    def range(self, region: Box, tile: Tile) -> Side:
+        """Holds f on a widened region of `tile`, the smallest tile that holds the region."""
+        if region == tile.box:
+            return tile.range
+        if (key := str(region)) not in self._ranges:
+            pending, found = [(region, tile)], []
+            while pending:
+                region, tile = pending.pop()
+                if region == tile.box:
+                    found.append(tile.range)
+                elif isinstance(tile.entry, Cell):
+                    found.append(tile.entry.range(self.widen(region)))
+                else:
+                    pending += tile.divide(region, tile.entry)
+            tasks.spend(800 * len(found) * (1 + len(region)), "the cells that its slices cross")
+            self._ranges[key] = min(lo for lo, _ in found), max(hi for _, hi in found)
+        return self._ranges[key]
 
     def prove(self, function: Function) -> None:
         """Show that f is defined on every widened cell and within the error of its model there."""
@@ -166,10 +162,8 @@ class Tiling:
         if not holds.all():
             number = int(owner[np.argmin(holds)])
             box, cell = self.cells[number]
-            raise Rejected(
-                f"cell {number} ({show_box(function.variables, box)}): "
-                f"f is not shown to be within {show(cell.error)} of the cell's model"
-            )
+            place = f"cell {number} ({show_box(function.variables, box)})"
+            raise Rejected(f"{place}: f is not shown to be within {show(cell.error)} of the cell's model")
 
 
 def as_interval(boxes: Sequence[Box]) -> Interval:
@@ -193,7 +187,7 @@ def refine(boxes: Interval, refinement: str) -> tuple[Interval, Array]:
     The text has one character for each box, then one for each half that those made, and so on.
     """
     m, count = boxes.shape
-    require(bool(np.isfinite(boxes.lo).all() and np.isfinite(boxes.hi).all()), "the domain is too large")
+    require(np.isfinite([boxes.lo, boxes.hi]).all(), "the domain is too large")
     require(len(refinement) * m <= limits.SUB_CELLS, "the refinement has too many pieces")
     codes = np.frombuffer(refinement.encode("utf-32-le", "replace"), np.int32)
     owner, done, start = np.arange(count), list[tuple[Array, Array, Array]](), 0
@@ -204,7 +198,7 @@ def refine(boxes: Interval, refinement: str) -> tuple[Interval, Array]:
         start += len(owner)
         leaf = level == ord(LEAF)
         axes = level[~leaf] - 48
-        require(bool(((axes >= 0) & (axes < m)).all()), "the refinement names an axis that does not exist")
+        require(((axes >= 0) & (axes < m)).all(), "the refinement names an axis that does not exist")
         done.append((boxes.lo[:, leaf], boxes.hi[:, leaf], owner[leaf]))
         boxes, owner = halve(boxes[:, ~leaf], axes), np.repeat(owner[~leaf], 2)
     require(start == len(codes), "the refinement goes on after its pieces cover the cells")
@@ -214,27 +208,28 @@ def refine(boxes: Interval, refinement: str) -> tuple[Interval, Array]:
 
 def batches(function: Function, count: int) -> list[slice]:
     """Runs of boxes that are enclosed together, short enough to bound the memory."""
-    size = costs.batch_size(function)
+    m, knots = len(function.variables), [len(node.numbers) // 2 for node in function.nodes if node.op == "table"]
+    if (width := (len(function.nodes) + m) * (m + 5)) > limits.BAND_ENTRIES:
+        raise Undecided(f"the function's operations times its variables pass the limit of {limits.BAND_ENTRIES:,}")
+    size = min(2**12, 1 + (limits.BAND_ENTRIES - width) // max([width, *knots]))
     return [slice(start, start + size) for start in range(0, count, size)]
 
 
 def settle(function: Function, pieces: Interval, within: Interval, pointwise: Pointwise = with_arb) -> Array:
-    """`Image.doubt` on the part of each piece inside an exact box, found in exact arithmetic.
+    """`Evaluated.doubt` on the part of each piece inside an exact box, found in exact arithmetic.
 
     Doubles cannot show that sqrt(1 − x²) is defined at x = 1; rationals can.
     """
     part = pieces.in_rationals()
     part = Interval(np.minimum(part.lo, within.hi), np.maximum(part.hi, within.lo)).meet(within)
-    return image(function, part, pointwise).doubt
+    return evaluate(function, part, pointwise).doubt
 
 
 def _require_defined(function: Function, doubt: Array, within: Interval) -> None:
     for i in np.flatnonzero(doubt != DEFINED)[:1]:
-        node, box = function.nodes[doubt[i]], tuple(zip(within.lo[:, i], within.hi[:, i], strict=True))
-        raise Rejected(
-            f"{node.label} is not shown to be defined on {show_box(function.variables, box)}: "
-            f"its argument z needs {domain_of(node)}"
-        )
+        box = show_box(function.variables, tuple(zip(within.lo[:, i], within.hi[:, i], strict=True)))
+        node = function.nodes[doubt[i]]
+        raise Rejected(f"{node.label} is not shown to be defined on {box}: its argument z needs {domain_of(node)}")
 
 
 def _enclose_batch(function: Function, task: tuple[Interval, Array, Interval]) -> tuple[Interval, Array]:
@@ -259,8 +254,17 @@ def enclose(function: Function, pieces: Interval, slopes: Array, within: Interva
     found, in_doubt = zip(*tasks.run(partial(_enclose_batch, function), parts, "checking cells"), strict=True)
     if len(again := np.flatnonzero(np.concatenate(in_doubt))):
         runs = [again[run] for run in batches(function, len(again))]
-        cost = len(runs) * costs.in_rationals(function, len(runs[0]))
-        work.spend(cost, f"{len(again):,} cells on which only exact arithmetic can show that f is defined")
+        cost = (len(again) + 20 * len(runs)) * 1000 * sum(1 + len(node.args) for node in function.nodes)
+        tasks.spend(cost, f"{len(again):,} cells on which only exact arithmetic can show that f is defined")
         edges = [(pieces[:, run], within[:, run]) for run in runs]
         tasks.run(partial(_settle_batch, function), edges, "checking cells exactly")
     return columns(found)
+
+
+def function_range(function: Function, box: Box, refinement: str) -> Interval:
+    """Holds f on the box; rejects unless f is defined there."""
+    require(len(function.variables) == len(box), "the function has another number of variables")
+    exact = as_interval([exact_box(box)])
+    pieces, owner = refine(exact.in_doubles(), refinement)
+    found = enclose(function, pieces, np.zeros(pieces.shape), exact[:, owner])
+    return Interval(found.lo.min(keepdims=True), found.hi.max(keepdims=True))

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from . import limits, work
-from .errors import Invalid
+from . import limits, tasks
+from .errors import Invalid, require
 from .interval import Array, factors
 from .numbers import ONE, ZERO, Q
 
@@ -38,21 +38,22 @@ class Node:
 
     @cached_property
     def doubles(self) -> Array:
+        """Its numbers, as multipliers."""
         return factors(self.numbers)
 
 
 @dataclass(frozen=True)
 class Function:
+    """Some outputs of a graph of operations."""
+
     variables: tuple[str, ...]
     nodes: tuple[Node, ...]  # each after its arguments
     outputs: tuple[int, ...]
 
-    def same_as(self, other: "Function") -> bool:
-        """Whether both have one normal form, with variables matched by position."""
-        if len(self.variables) != len(other.variables):
-            return False
-        graph = Graph()
-        return graph.include(self) == graph.include(other)
+    def __post_init__(self) -> None:
+        positions = (node.numbers[0] for node in self.nodes if node.op == "var")
+        well_formed = type(self.nodes) is tuple and all(0 <= j < len(self.variables) for j in positions)
+        require(well_formed, "the function reads a variable that it does not have")
 
 
 def _short(q: Q) -> Q:
@@ -70,12 +71,14 @@ class Graph:
         self._steps = 0
 
     def spend(self, steps: int) -> None:
-        work.spend(2 * steps * work.RATIONAL, "its formulas")
+        """Count steps toward the limit on a formula's size."""
+        tasks.spend(200 * steps, "its formulas")
         self._steps += steps
         if self._steps > limits.FORMULA_STEPS:
             raise Invalid(f"the formula has more than {limits.FORMULA_STEPS:,} operations")
 
     def node(self, op: str, args: Sequence[int] = (), numbers: Sequence[Q] = (), label: str = "") -> int:
+        """The operation as it is given, or the same node if there is one already."""
         self.spend(1 + len(args))
         key = (op, tuple(args), " ".join(str(_short(q)) for q in numbers))
         if key not in self._known:
@@ -84,9 +87,11 @@ class Graph:
         return self._known[key]
 
     def variable(self, position: int) -> int:
+        """The input at this position."""
         return self.node("var", (), [Q(position)])
 
     def constant(self, value: Q) -> int:
+        """A sum of no terms."""
         return self.node("sum", (), [value])
 
     def rational(self, i: int) -> Q | None:
@@ -95,6 +100,7 @@ class Graph:
         return node.numbers[0] if node.op == "sum" and not node.args else None
 
     def sum(self, terms: Iterable[tuple[Q, int]], bias: Q = ZERO) -> int:
+        """bias + Σ weight·node, with inner sums opened and like terms collected."""
         weights: dict[int, Q] = {}
         for weight, i in terms:
             node = self.nodes[i]
@@ -109,6 +115,7 @@ class Graph:
         return self.node("sum", args, [bias, *(weights[j] for j in args)])
 
     def product(self, factors: Iterable[int]) -> int:
+        """Π factors, with inner products opened, constants in front, and repeated factors as powers."""
         scale, counts = ONE, Counter[int]()
         for i in factors:
             node = self.nodes[i]
@@ -124,12 +131,12 @@ class Graph:
         return self.sum([(scale, args[0] if len(args) == 1 else self.node("mul", args))])
 
     def power(self, base: int, p: Q, label: str = "") -> int:
-        if abs(p) > limits.POWER:
-            raise Invalid(f"{label or 'a power'} has an exponent beyond ±{limits.POWER:,}")
+        """base^p. A whole power of a rational is computed."""
+        require(abs(p) <= limits.POWER, f"{label or 'a power'} has an exponent beyond ±{limits.POWER:,}", Invalid)
         value = self.rational(base)
         if value is not None and p.q == 1 and (value != 0 or p >= 0):
-            if (value.height_bits() - 1) * abs(p) > limits.NUMBER_BITS:
-                raise Invalid(f"{label or 'a power'} has more than {limits.NUMBER_BITS} bits")
+            bits, most = (value.height_bits() - 1) * abs(p), limits.NUMBER_BITS
+            require(bits <= most, f"{label or 'a power'} has more than {most} bits", Invalid)
             return self.constant(value ** int(p.p))
         if p == Q(1, 2):
             return self.node("sqrt", [base], label=label)

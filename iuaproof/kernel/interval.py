@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import limits
-from .errors import Undecided
+from .errors import Undecided, require
 from .numbers import Q, above, below, exact, nearest
 
 Array: TypeAlias = NDArray[Any]
@@ -26,27 +26,28 @@ def doubles(values: Array | Sequence[Q]) -> Array:
     """The nearest doubles."""
     if isinstance(values, np.ndarray) and values.dtype != object:
         return values
-    rounded: Array = np.vectorize(nearest, otypes=[float])(np.array(values, object))
-    return rounded
+    return np.asarray(np.vectorize(nearest, otypes=[float])(np.array(values, object)))
 
 
 def factors(values: Array | Sequence[Q]) -> Array:
     """The nearest doubles, for use as multipliers: each is right to its last place, and 0 only if it is 0."""
     rounded = doubles(values)
     accurate = (np.abs(rounded) >= 2.0**-1000) & np.isfinite(rounded)
-    if any(np.asarray(values, object)[~accurate].tolist()):
-        raise Undecided("a constant is beyond the range of double precision")
+    lost = any(np.asarray(values, object)[~accurate].tolist())
+    require(not lost, "a constant is beyond the range of double precision", Undecided)
     return rounded
 
 
 def _down(x: Array) -> Array:
+    """x − |x|·ULPS − TINY, which is below any number that rounds to x. NaN gives −∞."""
     x = np.minimum(x, sys.float_info.max)
-    lower: Array = np.fmax(x - (np.abs(x) * ULPS + TINY), -np.inf)
-    return lower
+    return np.asarray(np.fmax(x - (np.abs(x) * ULPS + TINY), -np.inf))
 
 
 @dataclass(frozen=True, slots=True)
 class Interval:
+    """[lo, hi] entry by entry. Each operation holds the true result for all values in its operands."""
+
     lo: Array
     hi: Array
 
@@ -61,20 +62,23 @@ class Interval:
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """That of either end."""
         return self.lo.shape
 
     @property
     def is_exact(self) -> bool:
+        """Whether the ends are rationals."""
         return bool(self.lo.dtype == object)
 
     def in_doubles(self) -> "Interval":
+        """Rounded outward."""
         if not self.is_exact:
             return self
         return Interval(np.vectorize(below, [float])(self.lo), np.vectorize(above, [float])(self.hi))
 
     def in_rationals(self) -> "Interval":
-        if not (np.isfinite(self.lo).all() and np.isfinite(self.hi).all()):
-            raise Undecided("a value is beyond the range of double precision")
+        """The exact values of ends that are doubles."""
+        require(np.isfinite([self.lo, self.hi]).all(), "a value is beyond the range of double precision", Undecided)
         return Interval(*(np.vectorize(exact, [object])(end) for end in (self.lo, self.hi)))
 
     def constant(self, lo: Q | int, hi: Q | int | None = None) -> "Interval":
@@ -134,16 +138,20 @@ class Interval:
         return -(-self).at_least(-bound)
 
     def hull(self, other: "Interval") -> "Interval":
+        """The least interval that holds both."""
         return Interval(np.minimum(self.lo, other.lo), np.maximum(self.hi, other.hi))
 
     def meet(self, other: "Interval") -> "Interval":
+        """The intersection, in which lo > hi if it is empty."""
         return Interval(np.maximum(self.lo, other.lo), np.minimum(self.hi, other.hi))
 
     def where(self, mask: Array, otherwise: "Interval") -> "Interval":
+        """This interval where the mask is true, and the other elsewhere."""
         return Interval(np.where(mask, self.lo, otherwise.lo), np.where(mask, self.hi, otherwise.hi))
 
 
 def point(x: Array) -> Interval:
+    """[x, x]."""
     return Interval(x, x)
 
 
@@ -158,6 +166,6 @@ def weighted_sum(weights: Array, terms: Interval) -> Interval:
     low, high = np.where(rising, terms.lo, terms.hi), np.where(rising, terms.hi, terms.lo)
     if terms.is_exact:
         return Interval.outward(weights @ low, weights @ high)
-    # The usual bound on a dot product, which holds in any order of summation. It overflows if a partial sum does.
+    # (n + 2)·ULPS·Σ|weight|·|term| bounds the error in any order of summation. It overflows if a partial sum does.
     under, over = ((np.abs(weights) @ (np.abs(end) + TINY)) * ((len(weights) + 2) * ULPS) for end in (low, high))
     return Interval.outward(weights @ low - under, weights @ high + over)

@@ -7,19 +7,20 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .errors import Undecided
+from .errors import Undecided, require
+from .evaluation import DEFINED, evaluate
 from .function import Function
-from .image import DEFINED, image
 from .interval import TINY, ULPS, Array, Interval, doubles, factors, point
 
+TOO_LARGE = "a value of the network is beyond the range of double precision"
 # Encloses an activation at each entry of an array.
 Activate: TypeAlias = Callable[[Function, Array], Interval]
 
 
 def rigorously(activation: Function, z: Array) -> Interval:
-    found = image(activation, point(z.reshape(1, -1)))
-    if not (found.doubt == DEFINED).all():
-        raise Undecided("the activation cannot be evaluated")
+    """Encloses the activation at each entry of z, by Arb."""
+    found = evaluate(activation, point(z.reshape(1, -1)))
+    require((found.doubt == DEFINED).all(), "the activation cannot be evaluated", Undecided)
     return Interval(found.values.lo.reshape(z.shape), found.values.hi.reshape(z.shape))
 
 
@@ -43,16 +44,20 @@ class Layer:
 
 @dataclass(frozen=True, eq=False)
 class Network:
+    """Layers, each of which may read the inputs and any earlier layer."""
+
     inputs: int
     layers: tuple[Layer, ...]
     outputs: tuple[int, ...]  # values of layers without activation
 
     @property
     def neurons(self) -> int:
+        """The number of values that pass through the activation."""
         return sum(len(layer) for layer in self.layers if layer.activation)
 
     @property
     def depth(self) -> int:
+        """The number of layers of neurons."""
         return sum(1 for layer in self.layers if layer.activation)
 
     @property
@@ -70,10 +75,7 @@ class Network:
             weights, count = factors(layer.weights), len(layer)
             rows = np.repeat(2 * np.arange(count), np.diff(layer.starts))
             columns = 2 * layer.sources + (weights < 0)  # a negative weight swaps the ends
-            entries = (
-                np.tile(weights, 2),
-                (np.concatenate([rows, rows + 1]), np.concatenate([columns, columns ^ 1])),
-            )
+            entries = np.tile(weights, 2), (np.concatenate([rows, rows + 1]), np.concatenate([columns, columns ^ 1]))
             sizes = csr_array((np.abs(weights) + TINY, layer.sources, layer.starts), shape=(count, width))
             matrices.append((csr_array(entries, shape=(2 * count, 2 * width)), sizes, doubles(layer.bias)))
             width += count
@@ -84,6 +86,8 @@ class Network:
         """N# of each box (inputs × boxes), as outputs × boxes.
 
         Rounding moves both ends outward, or with `inward` both inward: that is what shows a violation.
+        A sum of n terms is moved by (n + 8)·ULPS·(|bias| + Σ|weight|·(size + floor)), with each source's size and
+        floor as below.
         """
         ends, width = np.empty((2 * self.size, boxes.shape[1])), self.inputs
         ends[0 : 2 * width : 2], ends[1 : 2 * width : 2] = boxes.lo, boxes.hi
@@ -93,8 +97,7 @@ class Network:
         for layer, (matrix, sizes, bias) in zip(self.layers, self._matrices, strict=True):
             z, counts, new = matrix @ ends[: 2 * width], np.diff(layer.starts), slice(width, width + len(layer))
             fixed, largest = sizes @ floor[:width] + np.abs(bias) + TINY, sizes @ size[:width]
-            if not (fixed + largest < 1e300).all():
-                raise Undecided("a value of the network is beyond the range of double precision")
+            require((fixed + largest < 1e300).all(), TOO_LARGE, Undecided)
             roundoff = np.outer((counts + 8) * ULPS, [1, -1] if inward else [-1, 1])
             if (counts <= 1).all():  # a lone term gives its own magnitude, which may be far below the largest
                 z += np.abs(z) * roundoff.reshape(-1, 1)

@@ -2,12 +2,13 @@
 
 import math
 import re
+from collections.abc import Iterable
 from typing import TypeAlias
 
 from flint import fmpq
 
 from . import limits
-from .errors import Invalid
+from .errors import Invalid, require
 
 Q: TypeAlias = fmpq
 Side: TypeAlias = tuple[Q, Q]
@@ -21,16 +22,13 @@ _DECIMAL = re.compile(r"(-?)(?=\.?[0-9])([0-9]*)\.?([0-9]*)(?:[eE]([-+]?[0-9]+))
 
 def number(text: str) -> Q:
     """The exact value of a fraction or a decimal: `0.1` is 1/10."""
-    if len(text) > limits.DIGITS:
-        raise Invalid(f"a number has more than {limits.DIGITS} digits")
+    require(len(text) <= limits.DIGITS, f"a number has more than {limits.DIGITS} digits", Invalid)
     if match := _FRACTION.fullmatch(text):
         return Q(int(match[1]), int(match[2]))
-    match = _DECIMAL.fullmatch(text)
-    if match is None:
+    if (match := _DECIMAL.fullmatch(text)) is None:
         raise Invalid(f"{text!r} is not a number")
-    exponent = int(match[4] or 0)
-    if abs(exponent) > limits.DECIMAL_EXPONENT:
-        raise Invalid(f"the exponent of {text} is beyond ±{limits.DECIMAL_EXPONENT}")
+    exponent, most = int(match[4] or 0), limits.DECIMAL_EXPONENT
+    require(abs(exponent) <= most, f"the exponent of {text} is beyond ±{most}", Invalid)
     return int(match[1] + match[2] + match[3]) * Q(10) ** (exponent - len(match[3]))
 
 
@@ -59,6 +57,13 @@ def above(q: Q) -> float:
     return 0.0 - below(-q)
 
 
+def exact_box(sides: Iterable[Side]) -> Box:
+    """A copy with rational ends. Rejects an empty side, since a ghost on it would prove anything."""
+    box = tuple((Q(lo), Q(hi)) for lo, hi in sides)
+    require(all(lo <= hi for lo, hi in box), "the domain is empty")
+    return box
+
+
 def halves(box: Box, axis: int, at: Q) -> tuple[Box, Box]:
     """The parts of a box below and above a plane."""
     (lo, hi), before, after = box[axis], box[:axis], box[axis + 1 :]
@@ -66,10 +71,8 @@ def halves(box: Box, axis: int, at: Q) -> tuple[Box, Box]:
 
 
 def widened(box: Box, by: tuple[Q, ...], within: Box) -> Box:
-    return tuple(
-        (max(lo - d, floor), min(hi + d, ceiling))
-        for (lo, hi), d, (floor, ceiling) in zip(box, by, within, strict=True)
-    )
+    """The box widened on each axis, and cut off at the sides of `within`."""
+    return tuple((max(lo - d, a), min(hi + d, b)) for (lo, hi), d, (a, b) in zip(box, by, within, strict=True))
 
 
 def show(q: Q) -> str:
@@ -78,4 +81,5 @@ def show(q: Q) -> str:
 
 
 def show_box(names: tuple[str, ...], box: Box) -> str:
+    """As in x=0:1, for messages."""
     return ", ".join(f"{name}={show(lo)}:{show(hi)}" for name, (lo, hi) in zip(names, box, strict=True))

@@ -19,9 +19,17 @@ executor: ContextVar[Executor] = ContextVar("executor", default=map)
 progress: ContextVar[Progress] = ContextVar("progress", default=lambda done, total, label: None)
 # The seconds that the caller will still wait. When there are none, it ends the work by raising.
 time_left: ContextVar[Callable[[], float]] = ContextVar("time_left", default=lambda: math.inf)
+# Told how many operations are about to be done, and on what. It refuses too many by raising.
+meter: ContextVar[Callable[[int, str], None]] = ContextVar("meter", default=lambda operations, on: None)
+
+
+def spend(operations: int, on: str) -> None:
+    """Count work that the size of a certificate does not show. A count can only refuse: no proof rests on one."""
+    meter.get()(operations, on)
 
 
 def tracked(items: Iterable[Result], total: int, label: str) -> Iterator[Result]:
+    """The items, with progress shown as they are taken."""
     for done, item in enumerate(items):
         progress.get()(done, total, label)
         yield item

@@ -1,216 +1,227 @@
-"""The language of lemmas: real arithmetic and propositions, with one reading each for text, z3 and sympy."""
+"""The language of lemmas: numbers, forms and propositions.
+
+Fix any box B in the domain. A *number* is exact. A *form* is a node of the network, and stands for its two bounds
+on B. A *ghost* is a form with bounds but no neurons, such as f itself with its least and greatest value. A
+*proposition* is a statement about B.
+"""
 
 import operator
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any, NoReturn, TypeAlias
 
+from .errors import require
 from .numbers import Q
 
 Operand: TypeAlias = "Term | Q | int"
+Values: TypeAlias = Mapping[str, Q]  # of numbers, by name
+
+NUMBER, FORM, PROPOSITION = "number", "form", "proposition"
+# Operators, with the sorts of their arguments and of their result. A variable's operator is its sort.
+_SIGNATURES = {
+    op: signature
+    for ops, signature in {
+        "number literal": ((), NUMBER),
+        "+ - * / min max": ((NUMBER, NUMBER), NUMBER),
+        "lo hi": ((FORM,), NUMBER),
+        "form zero": ((), FORM),
+        "add": ((FORM, FORM), FORM),
+        "shift scale unit total": ((FORM, NUMBER), FORM),
+        "proposition true false": ((), PROPOSITION),
+        "<= < >= > =": ((NUMBER, NUMBER), PROPOSITION),
+        "and or =>": ((PROPOSITION, PROPOSITION), PROPOSITION),
+    }.items()
+    for op in ops.split()
+}
+ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "min": min, "max": max,
+    "<=": operator.le, "<": operator.lt, ">=": operator.ge, ">": operator.gt, "=": operator.eq,
+}  # fmt: skip
+
+
+def _infix(op: str) -> Callable[["Term", Operand], "Term"]:
+    return lambda left, right: make(op, left, right)
+
+
+def _reflected(operation: Callable[["Term", "Term"], "Term"]) -> Callable[["Term", Operand], "Term"]:
+    return lambda right, left: operation(term(left), right)
 
 
 @dataclass(frozen=True)
 class Term:
-    """`op` is var, num, apply (an uninterpreted function), named (an abbreviation), or an operator.
+    """An operator of `_SIGNATURES` on its arguments, or one of these.
 
-    The operator `scale` is a product whose first factor must be shown non-negative; see `spans`.
+    | apply  | the function `name`, about which nothing is known, at some numbers                  |
+    | named  | its one argument, which is printed as `name`                                        |
+    | gadget | its first argument, a form, which is printed as `name` of the other arguments       |
+    | holds  | the `predicate` at its arguments                                                    |
     """
 
     op: str
     args: tuple["Term", ...] = ()
-    name: str = ""  # of a variable, function or abbreviation, or the digits of a number
+    name: str = ""  # also a variable's, and a literal's digits
+    predicate: "Predicate | None" = None
 
-    def __add__(self, other: Operand) -> "Term":
-        return make("+", self, other)
+    def __post_init__(self) -> None:
+        sorts = tuple(arg.sort for arg in self.args)
+        if self.op == "holds" and type(self.predicate) is Predicate:
+            wanted = tuple(variable.sort for variable in self.predicate.variables)
+        else:
+            free = {"apply": (NUMBER,) * len(sorts), "named": sorts[:1], "gadget": (FORM, *sorts[1:])}
+            wanted = free[self.op] if self.op in free else _SIGNATURES[self.op][0]
+        if sorts != wanted or (self.op != "holds" and self.predicate is not None):
+            raise TypeError(f"{self.name or self.op} takes {wanted}, not {sorts}")
 
-    def __radd__(self, other: Operand) -> "Term":
-        return make("+", other, self)
+    @property
+    def sort(self) -> str:
+        """Whether it is a number, a form or a proposition."""
+        if self.op in ("named", "gadget"):
+            return self.args[0].sort
+        return {"apply": NUMBER, "holds": PROPOSITION}.get(self.op) or _SIGNATURES[self.op][1]
 
-    def __sub__(self, other: Operand) -> "Term":
-        return make("-", self, other) if isinstance(other, Term | Q | int) else NotImplemented
-
-    def __rsub__(self, other: Operand) -> "Term":
-        return make("-", other, self)
-
-    def __mul__(self, other: Operand) -> "Term":
-        return make("*", self, other)
-
-    def __rmul__(self, other: Operand) -> "Term":
-        return make("*", other, self)
-
-    def __truediv__(self, other: Operand) -> "Term":
-        return make("/", self, other)
-
-    def __rtruediv__(self, other: Operand) -> "Term":
-        return make("/", other, self)
-
-    def __neg__(self) -> "Term":
-        return self.args[0] if self.op == "neg" else make("neg", self)
-
-    def __abs__(self) -> "Term":
-        return make("abs", self)
-
-    def __le__(self, other: Operand) -> "Term":
-        return make("<=", self, other)
-
-    def __lt__(self, other: Operand) -> "Term":
-        return make("<", self, other)
-
-    def __ge__(self, other: Operand) -> "Term":
-        return make(">=", self, other)
-
-    def __gt__(self, other: Operand) -> "Term":
-        return make(">", self, other)
-
-    def __and__(self, other: "Term") -> "Term":
-        return make("and", self, other)
-
-    def __or__(self, other: "Term") -> "Term":
-        return make("or", self, other)
-
-    def implies(self, other: "Term") -> "Term":
-        return make("=>", self, other)
-
-    def equals(self, other: Operand) -> "Term":
-        return make("=", self, other)
-
-    def __bool__(self) -> NoReturn:
-        raise TypeError("a term has no truth value; join comparisons with &")
-
-    def __str__(self) -> str:
-        return _text(self, 0)
+    @property
+    def is_variable(self) -> bool:
+        """Of any sort."""
+        return self.op in (NUMBER, FORM, PROPOSITION)
 
     def parts(self) -> Iterator["Term"]:
+        """The term and all that it is made of."""
         yield self
         for arg in self.args:
             yield from arg.parts()
 
     @property
-    def variables(self) -> set[str]:
-        return {part.name for part in self.parts() if part.op == "var"}
+    def variables(self) -> set["Term"]:
+        """Those that occur in it."""
+        return {part for part in self.parts() if part.is_variable}
 
-    def value(self, values: Mapping[str, Q]) -> Q:
-        """Of an arithmetic term, exactly. `values` has all its variables."""
-        exactly: Q = fold(
-            self, lambda t: values[t.name] if t.op == "var" else Q(t.name), {"min": min, "max": max, "abs": abs}
-        )
-        return exactly
-
-    def substitute(self, values: Mapping[str, "Term"]) -> "Term":
-        if self.op == "var":
-            return values.get(self.name, self)
+    def substitute(self, values: Mapping["Term", "Term"]) -> "Term":
+        """With terms for some variables, all at once."""
+        if self.is_variable:
+            return values.get(self, self)
         args = tuple(arg.substitute(values) for arg in self.args)
-        # An abbreviation whose meaning has changed must not keep its name.
-        return args[0] if self.op == "named" and args != self.args else Term(self.op, args, self.name)
+        if self.op == "named" and args != self.args:  # its meaning has changed, so it loses its name
+            return args[0]
+        return Term(self.op, args, self.name, self.predicate)
+
+    def unfolded(self, keep_names: bool = False) -> "Term":
+        """With each predicate replaced by its formula."""
+        args = tuple(arg.unfolded(keep_names) for arg in self.args)
+        if self.predicate:
+            formula = self.predicate.formula.substitute(dict(zip(self.predicate.variables, args, strict=True)))
+            return formula.unfolded(keep_names)
+        return args[0] if self.op == "named" and not keep_names else Term(self.op, args, self.name)
+
+    # The rest is notation.
+
+    @property
+    def lo(self) -> "Term":
+        """A form's lower bound."""
+        return make("lo", self)
+
+    @property
+    def hi(self) -> "Term":
+        """A form's upper bound."""
+        return make("hi", self)
+
+    def within(self, lo: Operand, hi: Operand) -> "Term":
+        """A form's bounds lie in [lo, hi]."""
+        return (self.lo >= lo) & (self.hi <= hi)
+
+    def __add__(self, other: Operand) -> "Term":
+        if self.sort == FORM:
+            return make("add" if term(other).sort == FORM else "shift", self, other)
+        return make("shift", other, self) if term(other).sort == FORM else make("+", self, other)
+
+    def __sub__(self, other: Operand) -> "Term":
+        return self + -other if FORM in (self.sort, term(other).sort) else make("-", self, other)
+
+    def __mul__(self, other: Operand) -> "Term":
+        return make("scale" if self.sort == FORM else "*", self, other)
+
+    def __neg__(self) -> "Term":
+        return self * -1 if self.sort == FORM else 0 - self
+
+    __truediv__, __and__, __or__, implies = map(_infix, ("/", "and", "or", "=>"))
+    __le__, __lt__, __ge__, __gt__, equals = map(_infix, ("<=", "<", ">=", ">", "="))
+    __radd__, __rsub__, __rmul__, __rtruediv__ = (_reflected(ARITHMETIC[op]) for op in "+-*/")
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a term has no truth value; join comparisons with &")
+
+
+@dataclass(frozen=True)
+class Predicate:
+    """A named formula in some variables, and in no others."""
+
+    name: str
+    variables: tuple[Term, ...]
+    formula: Term
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "variables", tuple(self.variables))
+        # It may not build a form either: two lemmas that built the same one would make different neurons.
+        distinct = {variable for variable in self.variables if variable.is_variable}
+        others = {part for part in self.formula.parts() if part.is_variable or part.sort == FORM} - distinct
+        if self.formula.sort != PROPOSITION or len(distinct) < len(self.variables) or others:
+            raise TypeError(f"{self.name} must be a proposition about its own, distinct variables")
+
+    def __call__(self, *args: Operand) -> Term:
+        return Term("holds", tuple(map(term, args)), self.name, self)
+
+    @cached_property
+    def key(self) -> str:
+        """Equal for equal predicates, in any process."""
+        return repr(self)
 
 
 def term(value: Operand) -> Term:
-    return value if isinstance(value, Term) else Term("num", name=str(Q(value)))
+    """A term as it is, and a rational as a literal."""
+    return value if isinstance(value, Term) else Term("literal", name=str(Q(value)))
 
 
 def make(op: str, *args: Operand, name: str = "") -> Term:
+    """The operator at terms or rationals."""
     return Term(op, tuple(map(term, args)), name)
 
 
-def variables(names: str) -> list[Term]:
-    return [Term("var", name=name) for name in names.split()]
-
-
-def function(name: str) -> Callable[..., Term]:
-    return lambda *args: make("apply", *args, name=name)
-
-
-def named(name: str, value: Term) -> Term:
-    return make("named", value, name=name)
-
-
-def minimum(a: Operand, b: Operand) -> Term:
-    return make("min", a, b)
-
-
-def maximum(a: Operand, b: Operand) -> Term:
-    return make("max", a, b)
+def variables(names: str, sort: str = NUMBER) -> list[Term]:
+    """One variable for each word."""
+    return [Term(sort, name=name) for name in names.split()]
 
 
 def every(*claims: Term) -> Term:
+    """Their conjunction."""
     return reduce(operator.and_, claims)
 
 
-# Symbol and binding strength of each infix operator.
-INFIX = {
-    "=>": (" ⇒ ", 1), "or": (" ∨ ", 2), "and": (" ∧ ", 3),
-    "<=": (" ≤ ", 4), "<": (" < ", 4), ">=": (" ≥ ", 4), ">": (" > ", 4), "=": (" = ", 4),
-    "+": (" + ", 5), "-": (" − ", 5), "*": ("·", 6), "scale": ("·", 6), "/": ("/", 6),
-}  # fmt: skip
+def clamp(value: Operand, lo: Operand, hi: Operand) -> Term:
+    """The point of [lo, hi] nearest to the value."""
+    return make("min", make("max", value, lo), hi)
 
 
-def _text(t: Term, context: int) -> str:
-    if t.op in INFIX:
-        symbol, strength = INFIX[t.op]
-        left = _text(t.args[0], 4 if t.op == "or" and t.args[0].op == "and" else strength + (t.op == "=>"))
-        text = left + symbol + _text(t.args[1], 4 if t.op == "or" else strength + (t.op != "and"))
-    elif t.op == "neg":
-        text, strength = "−" + _text(t.args[0], 6), 5
-    elif t.op in ("var", "named", "num"):
-        text, strength = t.name.replace("-", "−"), 5 if "-" in t.name else 6 if "/" in t.name else 7
-    else:
-        inside = ", ".join(map(str, t.args))
-        text, strength = f"|{inside}|" if t.op == "abs" else f"{t.name or t.op}({inside})", 7
-    return f"({text})" if strength < context else text
+def fold(t: Term, leaf: Callable[[Term], Any], operators: Mapping[str, Callable[..., Any]]) -> Any:
+    """A term's value in another system. `leaf` reads every term whose operator is not among the `operators`."""
+    if t.op == "named":
+        return fold(t.args[0], leaf, operators)
+    return operators[t.op](*(fold(arg, leaf, operators) for arg in t.args)) if t.op in operators else leaf(t)
 
 
-_ARITHMETIC: dict[str, Callable[..., Any]] = {
-    "+": operator.add, "-": operator.sub, "*": operator.mul, "scale": operator.mul, "/": operator.truediv,
-    "<=": operator.le, "<": operator.lt, ">=": operator.ge, ">": operator.gt,
-    "neg": operator.neg, "named": lambda value: value,
-}  # fmt: skip
+def _quotient(a: Q, b: Q) -> Q:
+    require(b != 0, "a lemma divides by zero")
+    return a / b
 
 
-def fold(t: Term, leaf: Callable[..., Any], operators: Mapping[str, Callable[..., Any]]) -> Any:
-    """A term in another system. `leaf(term, *args)` reads numbers, variables and uninterpreted functions."""
-    args = [fold(arg, leaf, operators) for arg in t.args]
-    if t.op in ("var", "num", "apply"):
-        return leaf(t, *args)
-    return (operators.get(t.op) or _ARITHMETIC[t.op])(*args)
+EXACT = ARITHMETIC | {"/": _quotient}
 
 
-def z3_context() -> Any:
-    """A context for one question: z3's global one is not thread safe, and its answers depend on earlier queries."""
-    import z3
+def value_of(t: Term, values: Values) -> Any:
+    """The exact value of a number, or the truth of a comparison, with values for its variables."""
 
-    context = z3.Context()
-    z3.Z3_enable_concurrent_dec_ref(context.ref())  # the garbage collector may free a term in any thread
-    return context
+    def leaf(part: Term) -> Q:
+        known = part.op == "literal" or (part.op == NUMBER and part.name in values)
+        require(known, f"nothing gives a value to {part.name or part.op} in a lemma")
+        return Q(part.name) if part.op == "literal" else values[part.name]
 
-
-def in_z3(t: Term, context: Any) -> Any:
-    import z3
-
-    def leaf(t: Term, *args: Any) -> Any:
-        if t.op == "apply":
-            return z3.Function(t.name, *[z3.RealSort(context)] * (len(args) + 1))(*args)
-        return z3.Real(t.name, context) if t.op == "var" else z3.RealVal(t.name, context)
-
-    operators = {"and": z3.And, "or": z3.Or, "=>": z3.Implies, "=": operator.eq, "abs": z3.Abs}
-    operators |= {"min": lambda a, b: z3.If(a <= b, a, b), "max": lambda a, b: z3.If(a <= b, b, a)}
-    return fold(t, leaf, operators)
-
-
-def to_sympy(q: Q) -> Any:
-    import sympy
-
-    return sympy.Rational(int(q.p), int(q.q))
-
-
-def in_sympy(t: Term, values: Mapping[str, Q]) -> Any:
-    """An inequality or its side, with the given variables replaced by their exact values."""
-    import sympy
-
-    def leaf(t: Term) -> Any:
-        if t.op == "var" and t.name not in values:
-            return sympy.Symbol(t.name, real=True)
-        return to_sympy(values[t.name] if t.op == "var" else Q(t.name))
-
-    return fold(t, leaf, {"min": sympy.Min, "max": sympy.Max, "abs": sympy.Abs})
+    return fold(t, leaf, EXACT)

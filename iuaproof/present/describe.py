@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from ..confirm.witness import Witness
 from ..formats.decimals import numeral
 from ..formats.wording import shortened
-from ..kernel.boxes import Witness
-from ..kernel.formula import CONSTANTS
+from ..hints import CONSTANTS
+from ..kernel.claims.claim import Axis, Goal
 from ..kernel.numbers import Box, nearest
-from ..kernel.rule import Axis, Goal
 from .results import Rows
 
 

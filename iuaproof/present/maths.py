@@ -1,12 +1,13 @@
-"""Terms and numbers as rows of symbols, which a writer can break across lines. `str(term)` sets the brackets."""
+"""Terms and numbers as rows of symbols, which a writer can break across lines. `text` sets the brackets."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Literal
 
 from ..formats.decimals import approximately, has_digits
 from ..kernel.numbers import Q
-from ..kernel.terms import Term
+from ..kernel.terms import EXACT, NUMBER, Term, value_of
+from ..proofs.text import Shown, shown, text
 from .document import Math, Symbol
 
 # A word is a number or a name, with an optional superscript. The spaces around a sign tell a − b from −b.
@@ -29,10 +30,10 @@ def _word(word: str, above: str) -> Symbol:
     return Symbol("name", name, below.replace("_", ","), above or base[len(name) :])
 
 
-def spelled(text: str) -> Math:
+def spelled(formula: str) -> Math:
     """A formula as a term prints, or as in `N^#(B) ⊆ [l − δ, u + δ]`."""
     row: list[Symbol] = []
-    for found in _SYMBOL.finditer(text.replace("·10^", "×10^")):
+    for found in _SYMBOL.finditer(formula.replace("·10^", "×10^")):
         mark = found[0].strip()
         if found["word"]:
             row.append(_word(found["word"], found["above"] or ""))
@@ -46,39 +47,32 @@ def spelled(text: str) -> Math:
     return Math(tuple(row))
 
 
-def _number(q: Q, digits: int) -> Term:
-    """A term that prints as so many digits of q."""
+def _number(q: Q, digits: int) -> Shown:
+    """So many digits of q."""
     mantissa, _, exponent = approximately(abs(q), digits).partition("e")
-    size = Term("var", name=mantissa)
+    size = Shown("name", name=mantissa)
     if exponent:
-        size *= Term("var", name=f"10^{int(exponent)}".replace("-", "−"))
-    return -size if q < 0 else size
+        size = Shown("*", (size, Shown("name", name=f"10^{int(exponent)}".replace("-", "−"))))
+    return Shown("neg", (size,)) if q < 0 else size
 
 
-def _with_numbers(t: Term, values: Mapping[str, Q]) -> Term:
-    if t.op == "num":  # a lemma's own constants stay exact
-        return _number(Q(t.name), 6) if has_digits(Q(t.name), 6) else t
-    if t.op == "+" and t.args[1].op in ("+", "-"):  # a + (b − c) reads better as a + b − c
-        first, second = t.args
-        return _with_numbers(Term(second.op, (first + second.args[0], second.args[1])), values)
-    is_arithmetic = not any(part.op in ("apply", "=", "=>", "or", "and") for part in t.parts())
-    if t.op in ("var", "named") and values and is_arithmetic and t.variables <= values.keys():
-        return _number(t.value(values), 6)
-    return Term(t.op, tuple(_with_numbers(arg, values) for arg in t.args), t.name)
+def _has_value(t: Term, values: Mapping[str, Q]) -> bool:
+    parts = t.parts()
+    return all(x.op in (*EXACT, "named", "literal") or (x.op == NUMBER and x.name in values) for x in parts)
 
 
-def typeset(t: Term, values: Mapping[str, Q] | None = None) -> Math:
+def _with_numbers(s: Shown, values: Mapping[str, Q]) -> Shown:
+    if s.op == "literal":  # a lemma's own constants stay exact
+        return _number(Q(s.name), 6) if has_digits(Q(s.name), 6) else s
+    if s.source is not None and values and _has_value(s.source, values):
+        return _number(value_of(s.source, values), 6)
+    return s._replace(args=tuple(_with_numbers(arg, values) for arg in s.args))
+
+
+def typeset(t: Term | Shown, values: Mapping[str, Q] | None = None) -> Math:
     """The term, with six digits of each of `values` in place of its name."""
-    return spelled(str(_with_numbers(t, values or {})))
+    return spelled(text(_with_numbers(t if isinstance(t, Shown) else shown(t), values or {})))
 
 
 def typeset_number(q: Q, digits: int = 6) -> Math:
-    return spelled(str(_number(q, digits)))
-
-
-def conjuncts(t: Term) -> Iterator[Term]:
-    if t.op == "and":
-        for arg in t.args:
-            yield from conjuncts(arg)
-    else:
-        yield t
+    return spelled(text(_number(q, digits)))

@@ -9,11 +9,11 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ..formats.wording import shortened
+from ..kernel.claims.claim import Axis, box_of
 from ..kernel.function import Function
 from ..kernel.interval import Array, point
 from ..kernel.network import Network
 from ..kernel.numbers import nearest
-from ..kernel.rule import Axis, box_of
 from ..search.floats import network_bounds, values
 from .canvas import panel
 from .document import Picture

@@ -3,17 +3,32 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from ..kernel.lemma import Lemma, closure
+from ..kernel.lemma import Lemma
 from ..kernel.numbers import Q
 from ..kernel.terms import Term, variables
-from ..present.document import LOOKS, Badge, Block, Facts, Heading, Inline, LemmaGraph, LemmaNode, Line, Link, Math, say
-from ..present.maths import conjuncts, spelled, typeset, typeset_number
+from ..present.document import (
+    LOOKS,
+    Badge,
+    Block,
+    Facts,
+    Heading,
+    Inline,
+    LemmaGraph,
+    LemmaNode,
+    Line,
+    Link,
+    Math,
+    say,
+)
+from ..present.maths import spelled, typeset, typeset_number
+from ..proofs.dependencies import without_circles
+from ..proofs.text import Shown, conjuncts, definitions, shown
 from .chapters import chapters
 from .record import Record, Tightest
 
 Records = Mapping[Lemma, Record]
 
-_GRAPH_NODES = 45
+_GRAPH_NODES = 48
 _LINE = 64  # roughly, in characters
 
 
@@ -36,27 +51,30 @@ def _prose(text: str) -> list[Inline]:
 
 
 def graphs(records: Records) -> Iterator[LemmaGraph]:
-    """One graph, or if that would be crowded several, each with all the ancestors of its lemmas."""
-    parents = {parent for lemma in records for parent in lemma.parents}
-    groups: list[list[Lemma]] = [[]]
-    for root in (lemma for lemma in records if lemma not in parents):
-        if groups[-1] and len(closure([*groups[-1], root])) > max(_GRAPH_NODES, len(closure(groups[-1])) + 6):
-            groups.append([])
-        groups[-1].append(root)
-    for number, roots in enumerate(filter(None, groups), 1):
-        lemmas = [lemma for lemma in closure(roots) if lemma in records]
+    """One graph; or if that would be crowded, one for every few chapters, with what their lemmas rest on directly."""
+    parents = without_circles({lemma: record.parents for lemma, record in records.items()})
+    groups: list[dict[str, list[Lemma]]] = [{}]
+    for chapter in chapters():
+        own = [lemma for lemma in chapter.lemmas if lemma in records]
+        if own and sum(map(len, groups[-1].values())) + len(own) > _GRAPH_NODES:
+            groups.append({})
+        groups[-1] |= {chapter.title: own} if own else {}
+    for number, group in enumerate(filter(None, groups), 1):
+        own = [lemma for lemmas in group.values() for lemma in lemmas]
+        drawn = list(dict.fromkeys([*(parent for lemma in own for parent in parents[lemma]), *own]))
         nodes = [
-            LemmaNode(x.name, anchor(x), records[x].status, tuple(lemmas.index(p) for p in x.parents if p in records))
-            for x in lemmas
+            LemmaNode(x.name, anchor(x), records[x].status, tuple(map(drawn.index, parents[x] if x in own else ())))
+            for x in drawn
         ]
-        names = ", ".join(x.name for x in roots)
-        shown = {node.status for node in nodes}
-        key = ", ".join(f"{look.mark} {look.word}" for status, look in LOOKS.items() if status in shown)
-        caption = f"The lemmas behind {names}. An arrow leads down to a lemma that rests on it. Key: {key}."
-        yield LemmaGraph(f"graph-{number}", nodes, caption)
+        statuses = {node.status for node in nodes}
+        key = ", ".join(f"{look.mark} {look.word}" for status, look in LOOKS.items() if status in statuses)
+        caption = f"{'; '.join(group)}. An arrow leads down to a lemma that rests on it."
+        if any(len(parents[lemma]) < len(set(records[lemma].parents) & set(records)) for lemma in own):
+            caption += " Where lemmas feed each other in a circle, one arrow is left out."
+        yield LemmaGraph(f"graph-{number}", nodes, f"{caption} Key: {key}.")
 
 
-def _lines(terms: Iterable[Term], values: Mapping[str, Q]) -> list[Line]:
+def _lines(terms: Iterable[Shown], values: Mapping[str, Q]) -> list[Line]:
     """The terms' conjuncts. Short comparisons share a line; beside ⇒ or ∨, an "and" would be ambiguous."""
     lines: list[list[Math]] = []
     for math in dict.fromkeys(typeset(part, values) for whole in terms for part in conjuncts(whole)):
@@ -69,13 +87,13 @@ def _lines(terms: Iterable[Term], values: Mapping[str, Q]) -> list[Line]:
 
 
 def _statement(lemma: Lemma, values: Mapping[str, Q]) -> dict[str, list[Line]]:
-    terms = [*(condition.inequality for condition in lemma.requires), *lemma.defines, *lemma.given, lemma.goal]
-    names = {part.name: part.args[0] for whole in terms for part in whole.parts() if part.op == "named"}
+    # What is defined keeps its name.
+    where = [each._replace(args=(each.args[0]._replace(source=None), each.args[1])) for each in definitions(lemma)]
     return {
-        "Requires": _lines((condition.inequality for condition in lemma.requires), values),
-        "Where": _lines([*(variables(name)[0].equals(value) for name, value in names.items()), *lemma.defines], values),
-        "If": _lines(lemma.given, values),
-        "Then": _lines([lemma.goal], values),
+        "Requires": _lines((shown(condition.inequality) for condition in lemma.requires), values),
+        "Where": _lines(where, values),
+        "If": _lines(map(shown, (*lemma.assumes, *lemma.given)), values),
+        "Then": _lines([shown(lemma.shows)], values),
     }
 
 
@@ -95,7 +113,7 @@ def _outcome(lemma: Lemma, record: Record) -> tuple[str, list[Line]]:
         return "Stopped here", [[record.reason]]
     text = "z3, for all real values"
     if lemma.requires and record.uses:
-        count = len(record.derivations)
+        count = len(record.parameters)
         text += "; sympy, for what it requires of the numbers"
         text += f", in {count:,} of the {record.uses:,} steps that use it" * (record.uses > 1)
     return "Discharged by", [[text]]
@@ -105,10 +123,10 @@ def _lemma(lemma: Lemma, record: Record, records: Records, several: bool) -> Ite
     yield Heading(f"Lemma {lemma.name}", 3, anchor(lemma), Badge(record.status, LOOKS[record.status].word))
     yield say(*_prose(lemma.purpose))
     general = _statement(lemma, {})
-    parents = joined(link(parent) if parent in records else parent.name for parent in lemma.parents)
+    parents = joined(link(parent) if parent in records else parent.name for parent in record.parents)
     entries: list[tuple[str, Sequence[Line]]] = [("Rests on", [parents] if parents else []), *general.items()]
     if record.step is not None:
-        concrete = _statement(lemma, record.derivations[record.step].values)
+        concrete = _statement(lemma, record.parameters[record.step].values)
         lines: list[Line] = [
             [f"{label.lower() if i == 0 else 'and'} ", *line]
             for label, found in concrete.items()
@@ -124,11 +142,11 @@ def _lemma(lemma: Lemma, record: Record, records: Records, several: bool) -> Ite
 def argument(records: Records, several: bool = False) -> Iterator[Block]:
     """`several` says that the proof has several steps, so that numbers must name theirs."""
     yield say(
-        "Each lemma holds for all real values of its symbols. It may assume the lemmas that it rests on and its lines "
-        "marked Where, which are true by the meaning of the symbols or by the check of the activation. Lines marked "
-        "Requires are checked at a certificate's numbers. Those marked If are supplied where the lemma is applied. "
-        "A line holds on its own: ⇒ reaches no further than its line. "
-        "An interval ", spelled("X"), " has the ends ", spelled("X_lo"), " and ", spelled("X_hi"), ".",
+        "Each lemma holds for every box, and for all real values of its symbols. Lines marked Where are abbreviations, "
+        "or say how a gadget is built. Lines marked Requires are checked at a certificate's numbers. Those marked If "
+        "are facts from axioms and other lemmas, or comparisons of known numbers; the kernel matches them each time "
+        "the lemma is applied. A line holds on its own: ⇒ reaches no further than its line. A node ", spelled("X"),
+        " of the network has the bounds ", spelled("X_lo"), " and ", spelled("X_hi"), " on the box, and f has l and u.",
     )  # fmt: skip
     for chapter in chapters():
         if lemmas := [lemma for lemma in chapter.lemmas if lemma in records]:

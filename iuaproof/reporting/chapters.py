@@ -1,83 +1,85 @@
-"""The prose between the lemmas: one chapter for each module of the lemma library, and what the symbols mean."""
+"""The prose between the lemmas: a chapter for each part of the library, and what the symbols mean."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from types import ModuleType
 
 from ..kernel.lemma import Lemma, closure
-from ..kernel.lemmas import affine, boolean, compose, extent, grid, reduction, robust, step, summation, tree
+from ..proofs.lemmas.library import CHAPTERS
 
-# In reading order: a title, and paragraphs.
-_PROSE: dict[ModuleType, tuple[str, ...]] = {
-    step: (
+# A title, and paragraphs.
+_PROSE: dict[str, tuple[str, ...]] = {
+    "step": (
         "From the activation to a step",
         "All that is needed of the activation t is a step: a unit whose value is in [0, 1], within θ of 0 for "
         "arguments below −ε/2, and within θ of 1 above ε/2. Call a value in [0, 1] a signal; it is on when it is at "
         "least 1 − θ, and off when it is at most θ.",
-        "Below, v(n, x) is the value that unit n gets at the pre-activation x, and s(n, z) its value as a step at z. "
-        "Rounding may differ from unit to unit, so each use has a number n of its own; t_lo and t_hi bound them all.",
+        "Below, unit(Z, p) is the activation at Z, squashed if it has no ceiling, where rounding may move Z by p; and "
+        "total(Z, p) is the sum Z, likewise. Whatever rounding does, a unit's value at z lies between t_lo(z) and "
+        "t_hi(z), and between t_min and t_max.",
     ),
-    summation: (
+    "summation": (
         "Stacking the slices",
         "The range of f is cut into K slices of height τ. The network has one signal for each, and its output is y0 "
         "plus τ times their sum. Fix a box, on which f runs from l to u. The slice that starts at height y must be on "
         "if l > y + δ′ and off if u < y + τ − δ′, where δ′ is what is left of δ after leaks and rounding; otherwise "
-        "it may take any value in [0, 1]. If the slices obey this, an induction over them bounds the output N.",
+        "it may take any value in [0, 1]. Each slice that obeys this extends the bounds on the sum N by one slice.",
         "Only the outer inclusion needs a proof. Used on the single points where f is least and greatest, it gives the "
         "inner one, because the bounds on a box hold the network's value at each of its points.",
     ),
-    grid: (
+    "grid": (
         "Slices as unions of grid boxes",
         "A grid is laid over the domain, each axis in the unit that makes its spacing ε. A vertex is admissible for a "
         "slice if the evidence gives it a value that reaches the slice's threshold. Two steps make the indicator of a "
         "side [a, b]; a step over the sum H of the sides' votes detects a grid box; and a step over the sum T of the "
-        "detectors of the admissible boxes is the slice's signal. X is one side of the box that is propagated.",
+        "detectors of the admissible boxes is the slice's signal. X is one side of the box that is propagated, and "
+        "V the span of the values at the vertices of that box, rounded outward to the grid.",
         "The paper construction uses every admissible box. The shallow one needs only the maximal ones, since every "
         "admissible box lies inside one of them.",
     ),
-    tree: (
+    "tree": (
         "Slices as decision trees",
         "Each slice is a tree of cuts, whose leaves are on, off, or a half-space in which a cell's affine model is "
         "above the slice's middle. A drive of weight W is a value within ±(W − 1) that no step has read yet; it is on "
         "above 1 − Wθ and off below Wθ − 1.",
-        "The induction is over the tree: for a box that meets a node's region, widened by γ, the node's drive is on if "
+        "Each node has one fact, made from those of its parts: for a box that meets a node's region, widened by γ, "
+        "the node's drive is on if "
         "the slice must be on, and off if it must be off. A box may straddle a cut, so the two parts are joined by a "
         "multiplexer that is decided whenever they agree. A box may also stick out of a cell, so a leaf clamps its "
         "inputs to the cell first. X is one side of the box.",
     ),
-    affine: (
+    "affine": (
         "Affine models",
         "Interval propagation is exact for an affine function: its bounds A are the model's values M at two opposite "
         "corners of the box. So a function that is close to one needs no neuron.",
     ),
-    compose: (
+    "compose": (
         "Composition, and several outputs",
         "Let f be φ applied to parts g_i that share no variable. On a box each part takes every value from l_i to u_i, "
-        "and does so independently of the others, so φ at any such point q is a value of f. The network for φ reads "
-        "the bounds G of the parts' networks, and each point p within them is close to some q. Networks for several "
-        "outputs stand side by side, and may share variables.",
+        "and does so independently of the others, so φ's range Φ there is f's. The network for φ reads the bounds of "
+        "the parts' networks, on which φ has the range Φ′, close to Φ. Networks for several outputs stand side by "
+        "side, and may share variables.",
     ),
-    robust: (
+    "robust": (
         "Robust classifiers",
         "A classifier is provably robust at a point if its interval bounds on the point's ball already decide the "
         "label. Either the network approximates a given classifier to within less than its margin on the balls, or it "
         "is built from regions that hold the balls of one class and avoid all others. X is one side of a ball.",
     ),
-    extent: (
+    "range": (
         "The range of a function",
         "f runs from l to u on the domain. An enclosure of f bounds that range from outside, and f's values at two "
         "points p and q bound it from inside. The claimed bounds are a and b.",
     ),
-    boolean: (
+    "boolean": (
         "Boolean formulas as networks",
-        "True is a signal that is on, and false one that is off. An induction over a formula has three cases.",
+        "True is a signal that is on, and false one that is off. A formula is made by three connectives.",
     ),
-    reduction: (
+    "reduction": (
         "From a formula to a gap",
         "A formula of k clauses, or of k terms, becomes a network on the unit cube whose extreme value is on one side "
         "of the gap 1/2 ± δ or the other, according to the formula's answer. The gadgets t1 to t5 are made of steps.",
-        "A literal has the value l at a point, and the truth value L at the nearest assignment. The sum over the "
-        "clauses is an induction: after j of them it is S, P is j/k, and F counts those that decide the formula.",
+        "Every node Z is a gate: it stays within [lo, hi], is at least a where the proposition high holds, and at most "
+        "b where low holds. A sum of gates is a gate, so the numbers are carried along from literals to the output.",
     ),
 }
 
@@ -88,6 +90,8 @@ MEANINGS = {
     "μ": "the factor that steepens the activation",
     "D": "where the activation's tails begin",
     "ζ": "how far rounding may move a step's argument",
+    "scale": "the factor that takes the activation to [0, 1]",
+    "shift": "the constant that takes the activation to [0, 1]",
     "tail": "the distance from 0 or 1 at ±D (measured)",
     "floor": "a lower bound on a step (measured)",
     "ceiling": "an upper bound on a step (measured)",
@@ -127,11 +131,10 @@ class Chapter:
 
 
 def chapters() -> Iterator[Chapter]:
-    """A lemma belongs to the first module that needs it, so it never comes before its parents."""
+    """A lemma belongs to the first that needs it, so it never comes before those that it uses."""
     seen: set[Lemma] = set()
-    for module, (title, *prose) in _PROSE.items():
-        named = [value for value in vars(module).values() if isinstance(value, Lemma)]
-        listed = reduction.THEOREMS if module is reduction else []  # it makes most of its lemmas in lists
-        own = [lemma for lemma in closure([*named, *listed]) if lemma not in seen]
-        yield Chapter(module.__name__.rpartition(".")[2], title, tuple(prose), own)
+    for name, lemmas in CHAPTERS.items():
+        title, *prose = _PROSE[name]
+        own = [lemma for lemma in closure(lemmas) if lemma not in seen]
+        yield Chapter(name, title, tuple(prose), own)
         seen.update(own)

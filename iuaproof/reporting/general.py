@@ -13,6 +13,7 @@ from ..present.document import Badge, Banner, Block, Document, Facts, Heading, L
 from ..present.maths import spelled
 from ..present.publish import written_as
 from ..present.results import Result, Rows
+from ..proofs.dependencies import possible
 from .argument import argument, graphs
 from .chapters import MEANINGS
 from .record import Record
@@ -48,8 +49,9 @@ def of_result(result: Result) -> Document:
 
 
 def of_lemmas(result: LemmasResult, pictures: bool = True) -> Document:
-    records = {one.lemma: Record(status_of(one.verdict), one.reason) for one in result.lemmas}
-    used = {name for lemma in records for term in [*lemma.hypotheses, lemma.goal] for name in term.variables}
+    parents = possible([one.lemma for one in result.lemmas])
+    records = {one.lemma: Record(status_of(one.verdict), one.reason, parents[one.lemma]) for one in result.lemmas}
+    used = {variable.name for lemma in records for t in (*lemma.query[0], lemma.shows) for variable in t.variables}
     count = f"z3 discharged {sum(map(bool, result.lemmas))} of these {len(records)} lemmas for symbolic parameters."
     blocks: list[Block] = [
         banner(result, f"{count} {result.reason}".strip()),
@@ -61,8 +63,9 @@ def of_lemmas(result: LemmasResult, pictures: bool = True) -> Document:
         ),
         say(
             "A certificate gives a recipe for N, parameters, and evidence: cells that tile C, each with an affine "
-            "model of f and a bound on its error. The kernel checks the activation and the evidence, and then that the "
-            "parameters meet what the lemmas require. The lemmas themselves are the same for every certificate.",
+            "model of f and a bound on its error. The kernel's axioms turn the activation and the evidence into facts. "
+            "Applying a lemma to facts gives another, and builds its gadget's neurons. The claim is proved when that "
+            "chain ends in the fact that it asks for. The lemmas themselves are the same for every certificate.",
         ),
         NUMBERING,
         Heading("What is trusted", 1, "trusted"),

@@ -12,11 +12,11 @@ from ..claims.issue import Issuer
 from ..claims.problem import read_goal
 from ..construct.parameters import Setting
 from ..formats.files import write_bytes
-from ..kernel.activation import squashable
 from ..kernel.interval import Interval, point
 from ..kernel.network import Network
 from ..present.canvas import BLUE, ORANGE, PALE, rendered, styled
 from ..present.document import Picture
+from ..proofs.activations import squashable
 from ..search.floats import network_bounds, values
 
 FUNCTION, DELTA, BOX = "sin(2*x)+1", 0.25, (1.7, 3.3)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from ..claims.checking import Checked
 from ..claims.kind import Kind
 from ..claims.result import CheckResult
 from ..formats.certificate import encode
@@ -13,7 +14,8 @@ from ..formats.wording import shortened
 from ..kernel.errors import Failure
 from ..present.document import Badge, Banner, Block, Code, Document, Facts, Heading, Inline, Line, Table, say, status_of
 from ..present.maths import spelled, typeset_number
-from ..rules import Certificate, Checked, goal_of, tag_of
+from ..proofs.certificate import Certificate
+from ..proofs.steps import goal_of, tag_of
 from ..version import VERSION
 from .argument import Records, argument, graphs, link
 from .chapters import MEANINGS
@@ -26,11 +28,11 @@ _STEPS = 12  # listed one by one
 _FORMULA = 4000  # characters shown
 _STAGES = {
     "activation": "z3 and Arb show that it is non-decreasing, and has the floor and any ceiling that a step needs.",
-    "obligations": "The certificate lists exactly the lemmas that the kernel derives from its steps.",
+    "obligations": "The certificate lists the lemmas that its steps need, unless another release worded them.",
     "evidence": "Each step's evidence, such as cells with models of f, is checked in rigorous arithmetic.",
     "lemmas": "z3 proves each lemma, and sympy checks what it requires of the numbers.",
-    "conclusion": "What the last step shows implies the claim.",
-    "network": "The kernel builds the network from the recipe, and holds float32 rounding to what the lemmas allow.",
+    "network": "Lemma by lemma, the kernel matches facts with premises, and builds each gadget's neurons.",
+    "conclusion": "The last facts are those that the claim asks for, and any rounding is within what they allow.",
 }
 
 
@@ -56,25 +58,19 @@ def _badge(passed: bool) -> Badge:
     return Badge("passed", "passed") if passed else Badge("unreached", "not reached")
 
 
-def _stage_in_hand(checked: Checked) -> str:
-    if checked.stage == "lemmas" and checked.lemma is None:
-        return "obligations" if checked.step is None else "conclusion"
-    return "evidence" if checked.stage == "function" else checked.stage
-
-
 def _stages(result: CheckResult, kind: Kind[Any], checked: Checked) -> Table:
     """Evidence and lemmas take turns, step by step, so a failure in one may leave the other part done."""
-    last = len(_STAGES) if checked.verdict == "proved" else list(_STAGES).index(_stage_in_hand(checked))
+    last = len(_STAGES) if checked.verdict == "proved" else list(_STAGES).index(checked.trace.stage)
     status = status_of(checked.verdict)
     rows: list[tuple[Inline, ...]] = []
     for position, (name, text) in enumerate(_STAGES.items()):
         badge = _badge(position < last)
         if position == last:
             badge, text = Badge(status, status), checked.reason
-        elif checked.derivations and checked.step is not None:
-            begun = name == "evidence" and len(checked.derivations) < len(kind.certificate.proof)
+        elif checked.trace.parameters and checked.trace.step is not None:
+            begun = name == "evidence" and len(checked.trace.parameters) < len(kind.certificate.proof)
             badge = Badge("unreached", "begun") if begun or (name == "lemmas" and position > last) else badge
-        if kind.activation() is not None or name not in ("activation", "network"):
+        if kind.activation() is not None or name != "activation":
             rows.append((name, badge, text))
     if result.confirm:
         rows.append(("confirmation", Badge("passed", "agrees"), f"Not part of the proof: {result.confirm}."))
@@ -85,7 +81,7 @@ def _steps(certificate: Certificate, checked: Checked) -> Iterator[Block]:
     proof = certificate.proof
     rules = list(map(tag_of, proof))
     counts = ", ".join(f"{count:,} by the rule {rule}" for rule, count in Counter(rules).items())
-    stopped = [] if checked.step is None else [checked.step]
+    stopped = [] if checked.trace.step is None else [checked.trace.step]
     shown = sorted({*range(min(_STEPS - 2, len(proof))), *stopped, len(proof) - 2, len(proof) - 1})
     yield say(
         f"The proof has {len(proof):,} steps, each of which may cite earlier ones: {counts}.",
@@ -94,8 +90,8 @@ def _steps(certificate: Certificate, checked: Checked) -> Iterator[Block]:
     rows: list[tuple[Inline, ...]] = []
     for index in shown:
         goal = goal_of(proof[index])
-        badge = _badge(index < len(checked.derivations))
-        if index == checked.step:
+        badge = _badge(index < len(checked.trace.parameters))
+        if index == checked.trace.step:
             badge = Badge(status_of(checked.verdict), status_of(checked.verdict))
         about = (Code(shortened(goal.function, 80)), typeset_number(goal.delta)) if goal else ("the claim", "")
         rows.append((str(index), rules[index], *about, badge))
@@ -103,7 +99,7 @@ def _steps(certificate: Certificate, checked: Checked) -> Iterator[Block]:
 
 
 def _numbers(checked: Checked) -> Iterator[Block]:
-    values = [derivation.values for derivation in checked.derivations]
+    values = [each.values for each in checked.trace.parameters]
     yield say("Numbers are shown to six digits. The check, and each margin, use their exact values.")
     rows: list[tuple[Inline, ...]] = []
     for name in dict.fromkeys(name for found in values for name in found):
@@ -115,11 +111,11 @@ def _numbers(checked: Checked) -> Iterator[Block]:
 
 def _banner(result: CheckResult, lemmas: Records) -> Banner:
     if result:
-        return banner(result, f"The kernel checked the certificate, and discharged all {len(lemmas)} of its lemmas.")
+        return banner(result, f"The kernel checked the certificate, and followed {len(lemmas)} lemmas to its claim.")
     if result.verdict == "refuted":
         return banner(result, f"The claim is false: {result.reason}.")
     top = banner(result, f"The claim is not proved, which does not make it false. Reason: {result.reason}.")
-    stopped = result.checked.lemma if result.checked else None
+    stopped = result.checked.trace.lemma if result.checked else None
     return Banner(top.badge, [*top.line, " See Lemma ", link(stopped), "."]) if stopped else top
 
 
@@ -154,7 +150,7 @@ def of_check(result: CheckResult, pictures: bool = True) -> Document:
     ]
     if pictures:
         blocks += [Heading("Pictures", 1, "pictures"), *pictures_of(kind, checked)]
-    if checked.derivations:
+    if checked.trace.parameters:
         blocks += [Heading("The numbers", 1, "numbers"), *_numbers(checked)]
     if lemmas:
         blocks += [Heading("Dependencies", 1, "dependencies"), *graphs(lemmas)]

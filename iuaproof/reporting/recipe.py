@@ -8,15 +8,19 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
 from ..formats.wording import shortened
-from ..kernel import gadgets
+from ..kernel.activation import Activation
+from ..kernel.claims.claim import Claim
 from ..kernel.evidence import Tiling
 from ..kernel.interval import Array, doubles
 from ..kernel.numbers import nearest
-from ..kernel.rule import Context, Step
 from ..present.canvas import BLUE, GREY, ORANGE, PALE, legend, panel
 from ..present.document import Block, Figure, Picture
 from ..present.sections import Plottable, Section, drawable, section_of
-from ..rules import Grid, Switch, Tree
+from ..proofs import gadgets
+from ..proofs.rule import ProofStep
+from ..proofs.rules.grid import Grid
+from ..proofs.rules.slices import StepUnit
+from ..proofs.rules.tree import Tree
 from ..search.floats import squashed
 
 _LEVELS, _LINES = 20, 120  # the most slices and grid lines that can be told apart
@@ -85,8 +89,8 @@ def _grid(section: Section, axes: Axes, step: Grid) -> str:
     return f"{text} (thin lines)."
 
 
-def slices_and_cells(step: Grid | Tree, context: Context) -> list[Block]:
-    goal = step.goal or context.claim.goal()
+def slices_and_cells(step: Grid | Tree, claim: Claim) -> list[Block]:
+    goal = step.goal_in(claim)
     f, tiling, count = Plottable.of_function(goal.graph), Tiling(step.evidence, goal.box), len(step.slices)
     section, tau = section_of(goal.domain, f)[0], nearest(step.levels.tau)
     group = max(1, math.ceil(count / _LEVELS))
@@ -102,10 +106,10 @@ def slices_and_cells(step: Grid | Tree, context: Context) -> list[Block]:
     return [Figure("slices", [_slices(section, f, levels), cells], caption)]
 
 
-def step_function(switch: Switch, context: Context) -> Callable[[Array], Array]:
-    """`Switch.unit` in doubles."""
+def step_function(switch: StepUnit, activation: Activation) -> Callable[[Array], Array]:
+    """The step unit in doubles."""
     shift, scale, mu = map(nearest, (switch.shift, switch.scale, switch.mu))
-    return lambda z: drawable(shift + scale * squashed(context.activation, mu * z))
+    return lambda z: drawable(shift + scale * squashed(activation, mu * z))
 
 
 def _gadget(
@@ -134,8 +138,8 @@ def _gadget(
     return [first, second]
 
 
-def gadgets_of(step: Step, switch: Switch, context: Context) -> list[Block]:
-    unit = step_function(switch, context)
+def gadgets_of(step: ProofStep, switch: StepUnit, activation: Activation) -> list[Block]:
+    unit = step_function(switch, activation)
     theta, epsilon = drawable([nearest(switch.theta), nearest(switch.epsilon)])
     z, allowed = np.linspace(-1, 1, 401), [("θ", theta)]
     pictures = _gadget("step", z, unit(z * epsilon), {-0.5: "−ε/2", 0.5: "ε/2"}, 1 - theta, allowed)

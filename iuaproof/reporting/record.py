@@ -1,13 +1,18 @@
 """How each lemma fared in a check, read off what the kernel kept."""
 
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from ..auditing.conditions import Evaluated
-from ..kernel.lemma import Condition, Lemma, closure
+from ..claims.checking import Checked
+from ..kernel.errors import Failure
+from ..kernel.lemma import Condition, Lemma
 from ..kernel.numbers import nearest
-from ..kernel.rule import Derivation
 from ..present.document import Status, status_of
-from ..rules import Certificate, Checked
+from ..proofs import dependencies
+from ..proofs.certificate import Certificate, lemmas_of
+from ..proofs.conditions import parameters_of
+from ..proofs.replay import Parameters
 
 
 @dataclass(frozen=True)
@@ -30,42 +35,47 @@ class Tightest:
 class Record:
     status: Status = "unreached"
     reason: str = ""
+    parents: list[Lemma] = field(default_factory=list)  # whose facts it takes, or which it uses
     uses: int = 0  # steps that need the lemma
-    derivations: dict[int, Derivation] = field(default_factory=dict)  # of those in which the check reached it
+    parameters: dict[int, Parameters] = field(default_factory=dict)  # of those in which the check reached it
     tightest: dict[Condition, Tightest] = field(default_factory=dict)
 
     @property
     def step(self) -> int | None:
         """The step whose numbers are shown."""
         if self.status != "passed":
-            return max(self.derivations, default=None)
+            return max(self.parameters, default=None)
         tightest = min(self.tightest.values(), key=lambda each: each.room, default=None)
-        return tightest.step if tightest else min(self.derivations, default=None)
+        return tightest.step if tightest else min(self.parameters, default=None)
 
-    def reach(self, lemma: Lemma, step: int, derivation: Derivation) -> None:
-        self.derivations[step] = derivation
+    def reach(self, lemma: Lemma, step: int, parameters: Parameters) -> None:
+        self.parameters[step] = parameters
         for condition in lemma.requires:
-            note = "; ".join(text for name, text in derivation.notes.items() if name in condition.inequality.variables)
-            here = Tightest(Evaluated.at(condition, derivation.values), step, note)
+            note = "; ".join(text for name, text in parameters.notes.items() if name in parameters_of(condition))
+            here = Tightest(Evaluated.at(condition, parameters.values), step, note)
             self.tightest[condition] = min(self.tightest.get(condition, here), here, key=lambda each: each.room)
             if not here.evaluated.holds:  # the check stopped here, and later conditions may divide by zero
                 break
 
 
 def records_of(certificate: Certificate, checked: Checked) -> dict[Lemma, Record]:
-    """Every lemma that the proof needs, each after its parents."""
-    found: dict[Lemma, Record] = {}
-    for index, step in enumerate(certificate.proof):
-        reached = index < len(checked.derivations)
-        for lemma in closure(step.lemmas()):
+    """The lemmas that the check followed; or, if it proved nothing, all that the proof may need."""
+    trace, found = checked.trace, dict[Lemma, Record]()
+    for index in range(len(certificate.proof)):
+        reached, lemmas = index < len(trace.parameters), list[Lemma]()
+        with suppress(Failure):  # a step that does not suit the claim has no lemmas
+            lemmas = lemmas_of(certificate.claim, certificate.proof, index)
+        for lemma in lemmas:
             record = found.setdefault(lemma, Record())
             record.uses += 1
             if not reached:
                 continue
-            record.reach(lemma, index, checked.derivations[index])
-            if lemma is checked.lemma and index == checked.step:
+            record.reach(lemma, index, trace.parameters[index])
+            if lemma is trace.lemma and index == trace.step:
                 record.status, record.reason = status_of(checked.verdict), checked.reason
                 reached = False
-            elif lemma in checked.discharged:
+            elif lemma in trace.discharged:
                 record.status = "passed"
-    return found
+    is_proved = checked.verdict == "proved"
+    graph = dependencies.followed(list(found), trace.followed) if is_proved else dependencies.possible(list(found))
+    return {lemma: replace(found[lemma], parents=parents) for lemma, parents in graph.items()}

@@ -7,9 +7,9 @@ import numpy as np
 
 from ..kernel import tasks
 from ..kernel.enclosure import deviation
+from ..kernel.evaluation import DEFINED
 from ..kernel.evidence import LEAF, batches, halve, settle
 from ..kernel.function import Function
-from ..kernel.image import DEFINED
 from ..kernel.interval import Array, Interval
 from .floats import quickly, values
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from ..kernel.enclosure import deviation
 from ..kernel.errors import Invalid, Undecided
+from ..kernel.evaluation import DEFINED, domain_of, evaluate
 from ..kernel.evidence import as_interval, halve, settle
 from ..kernel.function import Function, Graph
-from ..kernel.image import DEFINED, domain_of, image
 from ..kernel.interval import Array, Interval, point
 from ..kernel.numbers import Box, show
 from .bracket import used_axes
@@ -77,7 +77,7 @@ def _witness(function: Function, index: int, piece: Interval, domain: Interval, 
     graph = Graph()
     (argument,) = graph.include(Function(function.variables, function.nodes[:index], node.args))
     argument = graph.node("cos", [argument]) if needs == "cos(z) ≠ 0" else argument
-    found = image(graph.function(function.variables, [argument]), point(points))
+    found = evaluate(graph.function(function.variables, [argument]), point(points))
     z = found.values[0]
     outside = {
         "z ≥ 0": z.hi < 0,

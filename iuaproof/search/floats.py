@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..kernel import gadgets, tasks
+from ..kernel import tasks
 from ..kernel.activation import Activation
 from ..kernel.elementary import Elementary
+from ..kernel.evaluation import elementary_of, terms_of
 from ..kernel.function import Function
-from ..kernel.image import elementary_of, terms_of
 from ..kernel.interval import TINY, Array, Interval, columns, point
 from ..kernel.network import Activate, Network
 from ..kernel.numbers import Q
@@ -122,4 +122,4 @@ def squashed(activation: Activation, z: Array) -> Array:
         value: Array = values(activation.function, z[None])[0]
         return value
 
-    return t(z) if activation.bounded else gadgets.squash(t, z, 1)
+    return t(z) if activation.bounded else t(1 - t(-z))

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ..kernel.evaluation import evaluate
 from ..kernel.evidence import as_interval
 from ..kernel.function import Function
-from ..kernel.image import image
 from ..kernel.interval import Array, Interval, point
 from ..kernel.numbers import Box, Q
 from .bracket import Bracket, bracket
@@ -29,6 +29,6 @@ def inside(boxes: Interval, domain: Box) -> Interval:
 
 def attained(function: Function, box: Box, lowest: Array, highest: Array) -> Q:
     """A proved lower bound on max f − min f, from two points (columns of doubles)."""
-    found = image(function, inside(point(np.hstack([lowest, highest])), box)).values[0]
+    found = evaluate(function, inside(point(np.hstack([lowest, highest])), box)).values[0]
     bound: Q = found.lo[1] - found.hi[0]
     return bound

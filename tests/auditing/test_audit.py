@@ -17,11 +17,12 @@ from iuaproof.construct.design import size_of
 from iuaproof.construct.grid import _count_all
 from iuaproof.construct.parameters import Setting
 from iuaproof.kernel import check as kernel
-from iuaproof.kernel.activation import squashable
-from iuaproof.kernel.lemma import Condition, conditions_of
+from iuaproof.kernel.lemma import Condition
 from iuaproof.kernel.numbers import Q
-from iuaproof.kernel.rules.grid import all_boxes
 from iuaproof.kernel.terms import in_sympy, variables
+from iuaproof.proofs.activations import squashable
+from iuaproof.proofs.conditions import conditions_of
+from iuaproof.proofs.rules.grid import all_boxes
 
 SINE = ("sin(2*x)+1", "x=0:5")
 SYMBOLS = {"tau": "τ", "epsilon": "ε", "theta": "θ", "mu": "μ", "delta": "δ"}

@@ -7,8 +7,8 @@ import iuaproof
 from iuaproof.auditing import errata
 from iuaproof.cli import run
 from iuaproof.kernel.lemma import Lemma
-from iuaproof.kernel.lemmas.library import LIBRARY
 from iuaproof.kernel.terms import variables
+from iuaproof.proofs.lemmas.library import LIBRARY
 
 
 @pytest.fixture(scope="module")

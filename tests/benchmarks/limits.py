@@ -13,8 +13,8 @@ from pathlib import Path
 from harness import header, iuaproof, row
 
 from iuaproof import certify
-from iuaproof.kernel import limits, work
-from iuaproof.kernel.check import check
+from iuaproof.claims.checking import check
+from iuaproof.proofs import quotas, work
 
 EXAMPLES = Path(__file__).parents[2] / "certificates"
 sys.path.append(str(Path(__file__).parents[1] / "helpers"))
@@ -62,7 +62,7 @@ def counted():
         with work.metered() as meter:
             start = time.process_time()
             check(result.certificate)
-            yield name, (limits.WORK - meter.left) / work.SECOND, time.process_time() - start
+            yield name, (quotas.WORK - meter.left) / work.SECOND, time.process_time() - start
 
 
 def listen():

@@ -12,9 +12,9 @@ from iuaproof.confirm import precise
 from iuaproof.confirm.confirmation import Disagreement
 from iuaproof.formats.certificate import encode
 from iuaproof.kernel import check as kernel
-from iuaproof.kernel import gadgets
 from iuaproof.kernel.interval import Interval
-from iuaproof.kernel.rules.tree import Tree
+from iuaproof.proofs import gadgets
+from iuaproof.proofs.rules.tree import Tree
 
 SINE, WAVE = ("sin(2*x)+1", "x=0:5"), ("sin(x*y)+0.5*cos(x+y)", "x=0:2,y=0:2")
 

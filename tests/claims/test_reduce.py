@@ -15,9 +15,9 @@ from iuaproof.cli import run
 from iuaproof.confirm.confirmation import Disagreement
 from iuaproof.kernel.errors import Rejected
 from iuaproof.kernel.lemma import closure, discharge
-from iuaproof.kernel.lemmas import boolean, reduction, tree
-from iuaproof.kernel.lemmas.library import LIBRARY
 from iuaproof.kernel.numbers import Q
+from iuaproof.proofs.lemmas import boolean, reduction, tree
+from iuaproof.proofs.lemmas.library import LIBRARY
 
 EXAMPLE = [[1, -2, 3], [-1, 2, 4]]
 ALL_FOUR = [[1, 2], [1, -2], [-1, 2], [-1, -2]]  # unsatisfiable as a CNF, and a tautology as a DNF

@@ -16,8 +16,9 @@ import iuaproof
 from iuaproof.api import check as checking
 from iuaproof.cli import run
 from iuaproof.cli.commands import program
-from iuaproof.kernel import evidence, limits, tasks
+from iuaproof.kernel import evidence, tasks
 from iuaproof.kernel.errors import LostWork
+from iuaproof.proofs import quotas
 
 SINE = ["sin(2*x)+1", "--domain", "x=0:5", "--delta", "0.3"]
 PROGRAM = [sys.executable, "-m", "iuaproof"]
@@ -154,7 +155,7 @@ def test_numpy_does_not_warn_the_user(monkeypatch):
 
 
 def test_a_compression_bomb_is_refused(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "FILE_BYTES", 2**20)
+    monkeypatch.setattr(quotas, "FILE_BYTES", 2**20)
     (tmp_path / "bomb.gz").write_bytes(gzip.compress(b" " * 2**22))
     code, out, _ = cli("check", "bomb.gz")
     assert (code, "larger than the limit" in out) == (3, True)

@@ -13,9 +13,9 @@ from iuaproof.claims.problem import read_domain
 from iuaproof.construct.auto import spread
 from iuaproof.construct.split import Piece
 from iuaproof.formats.formulas.printer import formula
+from iuaproof.kernel.claims.claim import box_of
 from iuaproof.kernel.formula import parse
 from iuaproof.kernel.numbers import Q
-from iuaproof.kernel.rule import box_of
 
 NAMES = ("x", "y", "z", "w")
 

@@ -20,10 +20,10 @@ from iuaproof.exporting.network import require_same_network
 from iuaproof.formats.onnx import activation as onnx_activation
 from iuaproof.formats.onnx import write as onnx_write
 from iuaproof.kernel import activation
+from iuaproof.kernel.activation import RUNTIME_ERROR
 from iuaproof.kernel.errors import Rejected, Undecided
 from iuaproof.kernel.interval import Interval, point
 from iuaproof.kernel.network import Layer, Network
-from iuaproof.kernel.squash import RUNTIME_ERROR
 
 FORMS = ["dense", "gather"]
 PROBLEMS = {

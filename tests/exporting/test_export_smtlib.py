@@ -10,9 +10,9 @@ from support import proved
 import iuaproof
 from iuaproof.formats.smtlib import script
 from iuaproof.kernel.lemma import Lemma
-from iuaproof.kernel.lemmas.library import LIBRARY
 from iuaproof.kernel.numbers import Q
 from iuaproof.kernel.terms import function, maximum, minimum, variables
+from iuaproof.proofs.lemmas.library import LIBRARY
 
 x, y = variables("x y")
 

@@ -3,10 +3,10 @@ from support import data_file
 
 from iuaproof import Invalid
 from iuaproof.formats.dimacs import read_dimacs
-from iuaproof.kernel.clauses import LITERALS, Formula, solve
+from iuaproof.kernel.clauses import LITERALS, BooleanFormula, solve
 
 CLEAN = "p cnf 4 2\n1 -2 3 0\n-1 2 4 0\n"
-EXAMPLE = Formula("cnf", 4, ((1, -2, 3), (-1, 2, 4)))
+EXAMPLE = BooleanFormula("cnf", 4, ((1, -2, 3), (-1, 2, 4)))
 
 
 @pytest.fixture
@@ -46,8 +46,8 @@ def test_what_is_passed_over_is_noted(read, content, note):
 
 
 def test_an_empty_clause_that_the_header_counts_is_kept(read):
-    assert read("p cnf 1 2\n1 0\n0\n") == (Formula("cnf", 1, ((1,), ())), [])
-    assert read("p dnf 0 0\n", "f.txt") == (Formula("dnf", 0, ()), [])
+    assert read("p cnf 1 2\n1 0\n0\n") == (BooleanFormula("cnf", 1, ((1,), ())), [])
+    assert read("p dnf 0 0\n", "f.txt") == (BooleanFormula("dnf", 0, ()), [])
 
 
 @pytest.mark.parametrize(

@@ -12,11 +12,11 @@ from iuaproof.formats.formulas import from_network
 from iuaproof.formats.formulas.from_network import network_formula
 from iuaproof.formats.onnx.read import onnx_function, read_model, read_network
 from iuaproof.formats.vnnlib.read import read_domain
+from iuaproof.kernel.claims.claim import Axis
+from iuaproof.kernel.evaluation import evaluate
 from iuaproof.kernel.formula import parse
-from iuaproof.kernel.image import image
 from iuaproof.kernel.interval import Interval, point
 from iuaproof.kernel.numbers import Q, exact
-from iuaproof.kernel.rule import Axis
 from iuaproof.search.floats import values
 
 RNG = np.random.default_rng(0)
@@ -159,7 +159,7 @@ def test_no_weight_is_rounded(path):
     body = "a = Mul(x, w) b = Mul(a, w) c = Add(b, big) d = Add(c, w) e = Sub(d, big) y = Div(e, three)"
     write(path, body, dtype=np.float64, w=0.1, big=1e30, three=3.0)
     at = point(np.array([[Q(5, 7)]], object))
-    found, w = image(parse(onnx_function(path, X), ("x",)), at).values, exact(0.1)
+    found, w = evaluate(parse(onnx_function(path, X), ("x",)), at).values, exact(0.1)
     assert found.lo.item() == found.hi.item() == (Q(5, 7) * w * w + w) / 3
 
 

@@ -15,13 +15,13 @@ from iuaproof.exporting import network as export
 from iuaproof.formats.onnx import rounding as onnx_rounding
 from iuaproof.formats.onnx import write as onnx_write
 from iuaproof.formats.onnx.activation import function_of
+from iuaproof.kernel.activation import RUNTIME_ERROR
+from iuaproof.kernel.claims.claim import Axis
 from iuaproof.kernel.errors import Undecided
 from iuaproof.kernel.formula import parse
 from iuaproof.kernel.interval import Interval
 from iuaproof.kernel.network import Layer, Network
 from iuaproof.kernel.numbers import Q, exact
-from iuaproof.kernel.rule import Axis
-from iuaproof.kernel.squash import RUNTIME_ERROR
 
 ORDINARY = ["smoothrelu(x)", "smoothrelu(x, 0.001)", "atan(x)", "2*atan(x)+3", "erf(x)", "(1+erf(x/sqrt(2)))/2"]
 ORDINARY += ["x/sqrt(1+x^2)", "max(-1, min(1, x))", "1.0507*(relu(x) + 1.67326*elu(-relu(-x)))", "3/(1+exp(-20*x))-1"]

@@ -10,9 +10,9 @@ import iuaproof
 from iuaproof.formats.sources import read_function
 from iuaproof.formats.tables.points import read_points
 from iuaproof.formats.text import read_text
+from iuaproof.kernel.claims.claim import Axis
 from iuaproof.kernel.errors import Invalid
 from iuaproof.kernel.numbers import Q
-from iuaproof.kernel.rule import Axis
 
 
 @pytest.fixture

@@ -9,9 +9,9 @@ from support import activation_function
 
 from iuaproof.formats.onnx import write as onnx_write
 from iuaproof.kernel import activation
+from iuaproof.kernel.activation import RUNTIME_ERROR
 from iuaproof.kernel.interval import point
 from iuaproof.kernel.network import Layer, Network
-from iuaproof.kernel.squash import RUNTIME_ERROR
 
 
 def tool(name):

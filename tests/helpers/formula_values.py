@@ -5,8 +5,8 @@ import pytest
 from support import NUMPY
 
 from iuaproof.kernel.errors import Invalid
+from iuaproof.kernel.evaluation import DEFINED, evaluate
 from iuaproof.kernel.formula import parse
-from iuaproof.kernel.image import DEFINED, image
 from iuaproof.kernel.interval import point
 
 
@@ -23,7 +23,7 @@ def values(formula, axes, points):
             scope[name.strip()] = value
         else:
             outputs.append(value)
-    np.testing.assert_allclose(image(parse(formula, names), point(points)).values.lo, outputs, rtol=1e-7, atol=1e-7)
+    np.testing.assert_allclose(evaluate(parse(formula, names), point(points)).values.lo, outputs, rtol=1e-7, atol=1e-7)
     return np.array(outputs)
 
 
@@ -38,7 +38,7 @@ def sides(axes):
 
 
 def value(text, **at):
-    found = image(parse(text, tuple(at)), point(np.array(list(at.values()), float).reshape(-1, 1)))
+    found = evaluate(parse(text, tuple(at)), point(np.array(list(at.values()), float).reshape(-1, 1)))
     assert found.doubt[0] == DEFINED
     return found.values.lo[:, 0].tolist()
 

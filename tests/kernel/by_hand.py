@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 from support import propagate
 
-from iuaproof.kernel.certificate import Certificate, obligations
-from iuaproof.kernel.check import check
+from iuaproof.claims.checking import check
+from iuaproof.kernel.claims.approximation import Approximation
+from iuaproof.kernel.claims.claim import Axis
 from iuaproof.kernel.numbers import HALF, ONE, ZERO, Q
-from iuaproof.kernel.rule import Approximation, Axis
-from iuaproof.kernel.rules.slices import Switch
+from iuaproof.proofs.certificate import Certificate, obligations
+from iuaproof.proofs.rules.slices import StepUnit
 
 # clamp(4z + 1, 0, 1), which is exactly 0 or 1 outside ±1/4.
-IDEAL = Switch(theta=ZERO, epsilon=HALF, mu=Q(4), D=ONE, zeta=ZERO, scale=ONE, shift=ZERO)
+IDEAL = StepUnit(theta=ZERO, epsilon=HALF, mu=Q(4), D=ONE, zeta=ZERO, scale=ONE, shift=ZERO)
 
 
 def domain(**sides):

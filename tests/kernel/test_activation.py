@@ -8,18 +8,18 @@ import mpmath
 import numpy as np
 import pytest
 from flint import arb
+from iuaproof.kernel.asymptotes import Guess
 from support import ACTIVATIONS, activation_function
 
 from iuaproof.kernel import activation as activations
 from iuaproof.kernel import calculus, limits
+from iuaproof.kernel.activation import Squash, exactly
 from iuaproof.kernel.activation import activation_function as read
-from iuaproof.kernel.activation import squashable
-from iuaproof.kernel.asymptotes import Guess
 from iuaproof.kernel.elementary import ELEMENTARY, ends_of
 from iuaproof.kernel.errors import Invalid, Undecided
 from iuaproof.kernel.interval import point
 from iuaproof.kernel.numbers import Q, exact
-from iuaproof.kernel.squash import Squash, exactly
+from iuaproof.proofs.activations import squashable
 
 
 @pytest.mark.parametrize(

@@ -4,11 +4,11 @@ import pytest
 from by_hand import accepted, assert_values, certificate, claim, rejection
 from msgspec.structs import replace
 
-from iuaproof.kernel.check import build
 from iuaproof.kernel.errors import Rejected
 from iuaproof.kernel.evidence import Cell
 from iuaproof.kernel.numbers import ZERO, Q
-from iuaproof.kernel.rules.affine import Affine
+from iuaproof.proofs.replay import sketch
+from iuaproof.proofs.rules.affine import Affine
 
 E = Q(1, 100)
 CLAIM = claim("2*x - 3*y + 1", E, x=(0, 1), y=(1, 2))
@@ -27,4 +27,4 @@ def test_the_model_must_hold():
 
 def test_building_checks_the_number_of_slopes():
     with pytest.raises(Rejected, match="the model needs one slope for each variable"):
-        build(certificate(CLAIM, replace(STEP, model=Cell((Q(2),), ZERO, E))))
+        sketch(certificate(CLAIM, replace(STEP, model=Cell((Q(2),), ZERO, E))))

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from iuaproof.confirm.families import LOWER, UPPER, sweep
+from iuaproof.confirm.witness import check_witness
 from iuaproof.kernel import boxes, tasks
 from iuaproof.kernel.activation import activation_function
-from iuaproof.kernel.boxes import Cover, all_families, check_cover, check_witness, innermost, outermost
+from iuaproof.kernel.boxes import Cover, all_families, check_cover, innermost, outermost
 from iuaproof.kernel.errors import LostWork, Rejected
 from iuaproof.kernel.evidence import refine
 from iuaproof.kernel.formula import parse

@@ -8,9 +8,9 @@ import pytest
 from support import activation_function, propagate
 
 from iuaproof.kernel import builder, tasks
-from iuaproof.kernel.activation import squashable
 from iuaproof.kernel.builder import BLOCK, Builder, Form
 from iuaproof.kernel.numbers import ONE, Q, exact
+from iuaproof.proofs.activations import squashable
 
 U = Q(1, 2**24)  # the unit roundoff of float32
 LEAST = Q(1, 2**126)  # its least normal number; a runtime may flush anything below to zero

@@ -5,13 +5,13 @@ import pytest
 from msgspec.structs import replace
 from support import propagate
 
-from iuaproof.kernel import limits
-from iuaproof.kernel.activation import squashable
 from iuaproof.kernel.builder import Builder
 from iuaproof.kernel.errors import Rejected
 from iuaproof.kernel.evidence import Cell, Cut, Evidence, Tiling
 from iuaproof.kernel.numbers import HALF, ONE, ZERO, Q
-from iuaproof.kernel.rules.clamp import Ladders, Ramp
+from iuaproof.proofs import quotas
+from iuaproof.proofs.activations import squashable
+from iuaproof.proofs.rules.ladders import Ladders, Ramp
 
 U = Q(1, 2**24)  # the unit roundoff of float32
 
@@ -58,7 +58,7 @@ def test_the_ripple_is_rounded_up():
 
 
 def test_the_limits_are_reached(monkeypatch):
-    monkeypatch.setattr(limits, "CLAMP_EVALUATIONS", 128)
+    monkeypatch.setattr(quotas, "CLAMP_EVALUATIONS", 128)
     assert ripple(THIRDS) < Q(1, 60)
     assert ripple(ramp((Q(1, 2**20), 2**20, -(2**20)), height=2**20)) < Q(1, 60)
     with pytest.raises(Rejected, match="samples within the limit"):

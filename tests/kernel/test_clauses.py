@@ -7,7 +7,7 @@ import pytest
 import z3
 
 from iuaproof.kernel import limits
-from iuaproof.kernel.clauses import LITERALS, Formula, solve
+from iuaproof.kernel.clauses import LITERALS, BooleanFormula, solve
 from iuaproof.kernel.errors import Invalid, Undecided
 
 
@@ -26,7 +26,9 @@ def formulas(form, count):
     rng = random.Random(1)
     for _ in range(count):
         m, widths = rng.randint(1, 3), rng.choices([0, 1, 1, 1, 1, 2, 3, 4, 5], k=rng.randint(0, 4))
-        yield Formula(form, m, tuple(tuple(rng.choice((-1, 1)) * rng.randint(1, m) for _ in range(n)) for n in widths))
+        yield BooleanFormula(
+            form, m, tuple(tuple(rng.choice((-1, 1)) * rng.randint(1, m) for _ in range(n)) for n in widths)
+        )
 
 
 @pytest.mark.parametrize("form", ["cnf", "dnf"])
@@ -42,11 +44,13 @@ def test_splitting_keeps_the_answer(form):
 
 
 def test_only_what_is_too_wide_or_empty_is_split():
-    narrow = Formula("cnf", 3, ((1,), (1, -2), (1, 2, 3)))
+    narrow = BooleanFormula("cnf", 3, ((1,), (1, -2), (1, 2, 3)))
     assert narrow.narrowed() == narrow
-    assert Formula("cnf", 5, ((1, 2, 3, 4, 5),)).narrowed() == Formula("cnf", 7, ((1, 2, 6), (-6, 3, 7), (-7, 4, 5)))
-    assert Formula("dnf", 0, ((),)).narrowed() == Formula("dnf", 1, ((1,), (-1,)))
-    assert Formula("cnf", 0, ()).narrowed() == Formula("cnf", 1, ((1,),))
+    assert BooleanFormula("cnf", 5, ((1, 2, 3, 4, 5),)).narrowed() == BooleanFormula(
+        "cnf", 7, ((1, 2, 6), (-6, 3, 7), (-7, 4, 5))
+    )
+    assert BooleanFormula("dnf", 0, ((),)).narrowed() == BooleanFormula("dnf", 1, ((1,), (-1,)))
+    assert BooleanFormula("cnf", 0, ()).narrowed() == BooleanFormula("cnf", 1, ((1,),))
 
 
 @pytest.mark.parametrize("form", ["cnf", "dnf"])
@@ -61,13 +65,13 @@ def test_z3_and_the_check_of_a_witness_agree_with_brute_force(form):
 
 def test_missed_clauses_count_from_one():
     clauses = ((1,), (-1, 2), (-2,))
-    assert Formula("cnf", 2, clauses).missed([False, True]) == [1, 3]
-    assert Formula("dnf", 2, clauses).missed([False, True]) == [2]
+    assert BooleanFormula("cnf", 2, clauses).missed([False, True]) == [1, 3]
+    assert BooleanFormula("dnf", 2, clauses).missed([False, True]) == [2]
 
 
 def test_the_script_is_standard_smtlib():
     """There `or` takes at least two arguments, though z3 accepts fewer."""
-    assert Formula("cnf", 2, ((1, -2), (2,), ())).smtlib().splitlines()[1:-1] == [
+    assert BooleanFormula("cnf", 2, ((1, -2), (2,), ())).smtlib().splitlines()[1:-1] == [
         "(declare-const X1 Bool)",
         "(declare-const X2 Bool)",
         "(assert (or X1 (not X2)))",
@@ -77,7 +81,7 @@ def test_the_script_is_standard_smtlib():
 
 
 def test_the_limits_are_reached():
-    assert Formula("cnf", 10_000, ((1,) * (LITERALS - 1),)).variables == 10_000
+    assert BooleanFormula("cnf", 10_000, ((1,) * (LITERALS - 1),)).variables == 10_000
 
 
 @pytest.mark.parametrize(
@@ -92,7 +96,7 @@ def test_the_limits_are_reached():
 )
 def test_invalid(variables, clauses, reason):
     with pytest.raises(Invalid, match=reason):
-        Formula("cnf", variables, clauses)
+        BooleanFormula("cnf", variables, clauses)
 
 
 def test_z3_has_a_time_limit_and_its_silence_is_undecided(monkeypatch):
@@ -101,5 +105,5 @@ def test_z3_has_a_time_limit_and_its_silence_is_undecided(monkeypatch):
     monkeypatch.setattr(z3.Solver, "check", lambda self: z3.unknown)
     solve.cache_clear()
     with pytest.raises(Undecided, match=f"did not decide the formula within {limits.SOLVER_SECONDS} s"):
-        solve(Formula("cnf", 1, ((1,),)))
+        solve(BooleanFormula("cnf", 1, ((1,),)))
     assert options == {"timeout": 1000 * limits.SOLVER_SECONDS}  # z3 counts milliseconds

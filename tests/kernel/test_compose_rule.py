@@ -4,19 +4,23 @@ from functools import cache
 
 import pytest
 from by_hand import assert_values
+from iuaproof.kernel.rule import Approximates, Theorem
+from iuaproof.kernel.rules import compose
 from msgspec.structs import replace
 from support import proved
 
 from iuaproof.kernel import check as kernel
 from iuaproof.kernel import limits
-from iuaproof.kernel.certificate import Certificate, obligations
+from iuaproof.kernel.claims.approximation import Approximation
+from iuaproof.kernel.claims.claim import Axis, Goal
 from iuaproof.kernel.errors import Rejected
 from iuaproof.kernel.evidence import Cell, Cut, Evidence
 from iuaproof.kernel.numbers import Q
-from iuaproof.kernel.rule import Approximates, Approximation, Axis, Context, Goal, Theorem
-from iuaproof.kernel.rules import compose
-from iuaproof.kernel.rules.affine import Affine
-from iuaproof.kernel.rules.compose import Compose, Part, Vector
+from iuaproof.proofs import quotas
+from iuaproof.proofs.certificate import Certificate, obligations
+from iuaproof.proofs.rule import Context
+from iuaproof.proofs.rules.affine import Affine
+from iuaproof.proofs.rules.compose import Compose, Part, Vector
 
 E = Q(1, 1024)
 
@@ -237,9 +241,9 @@ def test_nesting_is_limited(monkeypatch):
 
 def test_the_size_of_a_proof_counts_each_citation(monkeypatch):
     size = 2 * len(repr(DOUBLE)) + len(repr(GAP))
-    monkeypatch.setattr(limits, "FILE_BYTES", size)
+    monkeypatch.setattr(quotas, "FILE_BYTES", size)
     assert_proved(CLAIM, [DOUBLE, GAP, BOTH])
-    monkeypatch.setattr(limits, "FILE_BYTES", size - 1)
+    monkeypatch.setattr(quotas, "FILE_BYTES", size - 1)
     assert_rejected(CLAIM, [DOUBLE, GAP, BOTH], "with every citation written out")
 
 

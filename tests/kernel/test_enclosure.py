@@ -12,8 +12,8 @@ from support import NUMPY, random_formula
 from iuaproof.kernel.elementary import ELEMENTARY, fractional_power, passes, with_arb
 from iuaproof.kernel.enclosure import deviation
 from iuaproof.kernel.errors import Undecided
+from iuaproof.kernel.evaluation import DEFINED, evaluate, table_residue
 from iuaproof.kernel.formula import parse
-from iuaproof.kernel.image import DEFINED, image, table_residue
 from iuaproof.kernel.interval import Interval, point
 from iuaproof.kernel.numbers import Q, exact
 
@@ -109,7 +109,7 @@ def test_the_curvature_is_zero_just_on_the_linear_side(name, sign, side):
     ],
 )  # fmt: skip
 def test_rounding_does_not_take_a_function_past_its_range(formula, side, least, most):
-    found = image(parse(formula, ("x",)), Interval(*np.array(side, float)[:, None, None])).values
+    found = evaluate(parse(formula, ("x",)), Interval(*np.array(side, float)[:, None, None])).values
     assert least in (None, found.lo.item())
     assert most in (None, found.hi.item())
 
@@ -144,7 +144,7 @@ def assert_encloses(formula, names, boxes, rng, slopes=None, samples=9):
     """Returns, per box, the enclosure's width and the sampled width of f − slopes·x."""
     function = parse(f"one=1; {formula}", names)
     slopes = np.zeros(boxes.lo.shape) if slopes is None else slopes
-    found, plain = deviation(function, boxes, slopes), image(function, boxes)
+    found, plain = deviation(function, boxes, slopes), evaluate(function, boxes)
     band, widths = found.band, []
     for i in np.flatnonzero(~found.pole):
         lo, hi = boxes.lo[:, i : i + 1], boxes.hi[:, i : i + 1]
@@ -244,13 +244,13 @@ def rationals(lo, hi):
 def test_domains(formula, lo, hi, fault, in_rationals):
     box = rationals(lo, hi) if in_rationals else rationals(lo, hi).in_doubles()
     function = parse(formula, ("x",))
-    for found in [image(function, box)] + ([] if in_rationals else [deviation(function, box, np.zeros((1, 1)))]):
+    for found in [evaluate(function, box)] + ([] if in_rationals else [deviation(function, box, np.zeros((1, 1)))]):
         assert (found.doubt[0] != DEFINED, found.pole[0]) == (fault is not None, fault == "pole")
 
 
 def test_doubt_names_the_first_node():
     function = parse("log(sqrt(x)-5)", ("x",))
-    assert function.nodes[image(function, rationals(-1, 1)).doubt[0]].label == "sqrt(x)"
+    assert function.nodes[evaluate(function, rationals(-1, 1)).doubt[0]].label == "sqrt(x)"
 
 
 @pytest.mark.parametrize(
@@ -260,7 +260,7 @@ def test_doubt_names_the_first_node():
      ("asin(table(x,0,0,1,1))", "0", "1"), ("sqrt(x*pi)", "0", "1"), ("sqrt(max(x,0))", "-1", "1")],
 )  # fmt: skip
 def test_rationals_reach_the_edge_of_a_domain(formula, lo, hi):
-    assert image(parse(formula, ("x",)), rationals(lo, hi)).doubt[0] == DEFINED
+    assert evaluate(parse(formula, ("x",)), rationals(lo, hi)).doubt[0] == DEFINED
 
 
 def test_overflow_does_not_poison_what_is_bounded():
@@ -272,7 +272,7 @@ def test_overflow_does_not_poison_what_is_bounded():
 
 def test_knots_that_doubles_cannot_tell_apart_are_refused():
     with pytest.raises(Undecided, match="too close"):
-        image(parse("table(x, 1,0, 1.00000000000000000001,1)", ("x",)), rationals(0, 2))
+        evaluate(parse("table(x, 1,0, 1.00000000000000000001,1)", ("x",)), rationals(0, 2))
 
 
 @pytest.mark.parametrize("shift", [0, 10**6, -(10**6)])
@@ -307,20 +307,20 @@ def test_the_residue_of_a_table_is_sound_and_tight(shift, lift, slope):
 def test_knots_are_apart_relative_to_the_largest(knots, apart):
     function = parse(f"table(x, {knots})", ("x",))
     if apart:
-        found = image(function, rationals(-1, 10**7)).values
+        found = evaluate(function, rationals(-1, 10**7)).values
         assert (found.lo.item(), found.hi.item()) == (0, 1)
     else:
         with pytest.raises(Undecided, match="too close"):
-            image(function, rationals(-1, 10**7))
+            evaluate(function, rationals(-1, 10**7))
 
 
 def test_a_table_is_bounded_on_the_whole_line():
-    found = image(parse("table(x, 0,2, 1,5, 2,3)", ("x",)), Interval(np.array([[1.5]]), np.array([[np.inf]]))).values
+    found = evaluate(parse("table(x, 0,2, 1,5, 2,3)", ("x",)), Interval(np.array([[1.5]]), np.array([[np.inf]]))).values
     assert (found.lo.item(), found.hi.item()) == pytest.approx((3, 4))
 
 
 def test_pi_is_enclosed_tightly():
-    found = image(parse("pi", ("x",)), rationals(0, 1)).values
+    found = evaluate(parse("pi", ("x",)), rationals(0, 1)).values
     lo, hi = (gmpy2.mpq(str(end.item())) for end in (found.lo, found.hi))
     assert lo < gmpy2.const_pi() < hi < lo + 1e-17
 
@@ -340,14 +340,14 @@ def test_a_value_that_arb_finds_exactly_stays_exact_and_no_other():
      ("max(x,1-x)", (-3, 0), (1, 4)), ("max(x,1-x)", (2, 3), (2, 3)), ("x^-0.5", (1, 4), (0.5, 1))],
 )  # fmt: skip
 def test_the_image_is_that_of_the_part_inside_the_domain(formula, side, ends):
-    found = image(parse(formula, ("x",)), Interval(*np.array(side, float)[:, None, None])).values
+    found = evaluate(parse(formula, ("x",)), Interval(*np.array(side, float)[:, None, None])).values
     assert (found.lo.item(), found.hi.item()) == pytest.approx(ends)
 
 
 @pytest.mark.parametrize("formula", ["exp(x)", "acos(x)", "sin(x)", "cosh(x)"])
 def test_the_image_of_a_point_holds_its_irrational_value(formula):
     x = np.array([[0.3]])
-    found = image(parse(formula, ("x",)), point(x)).values
+    found = evaluate(parse(formula, ("x",)), point(x)).values
     assert found.lo.item() < true_values(formula, ("x",), x)[0] < found.hi.item()
 
 
@@ -356,13 +356,13 @@ def test_a_steep_table_allows_for_the_rounding_of_its_knots(height):
     foot, run = Q(1, 3), Q(1, 10**7)
     x = float(foot) + np.linspace(0.1, 0.9, 9)[None] * float(run)
     function = parse(f"table(x, 0,0, {foot},0, {foot + run},{height})", ("x",))
-    found = image(function, point(x)).values[0].in_rationals()
+    found = evaluate(function, point(x)).values[0].in_rationals()
     for lo, at, hi in zip(found.lo, x[0], found.hi, strict=True):
         assert lo <= (exact(at) - foot) / run * height <= hi < lo + height / 10**6
 
 
 def test_a_knot_so_far_out_that_a_slope_could_underflow_is_refused():
-    assert image(parse("table(x, 0,0, 1e30,1)", ("x",)), rationals(0, 1)).doubt[0] == DEFINED
+    assert evaluate(parse("table(x, 0,0, 1e30,1)", ("x",)), rationals(0, 1)).doubt[0] == DEFINED
     for knots in (f"0,0, {2**100},1", f"-{2**100},0, 0,1"):
         with pytest.raises(Undecided, match="knot of a table is beyond"):
-            image(parse(f"table(x, {knots})", ("x",)), rationals(0, 1))
+            evaluate(parse(f"table(x, {knots})", ("x",)), rationals(0, 1))

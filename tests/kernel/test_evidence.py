@@ -3,10 +3,10 @@ import pytest
 
 from iuaproof.kernel import limits, tasks
 from iuaproof.kernel.errors import LostWork, Rejected, Undecided
+from iuaproof.kernel.evaluation import DEFINED
 from iuaproof.kernel.evidence import Cell, Cut, Evidence, Tiling, as_interval, batches, refine, settle
 from iuaproof.kernel.formula import parse
 from iuaproof.kernel.function import Function, Node
-from iuaproof.kernel.image import DEFINED
 from iuaproof.kernel.numbers import Q
 
 HAIR = Q(1, 10**9)

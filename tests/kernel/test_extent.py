@@ -3,14 +3,16 @@
 import functools
 
 import pytest
+from iuaproof.kernel.rule import Theorem
+from iuaproof.kernel.rules.extent import value_at
 from support import assert_rejected, check_document, document_of
 
 import iuaproof
+from iuaproof.kernel.axioms.ranges import plainly
 from iuaproof.kernel.errors import Rejected
 from iuaproof.kernel.formula import parse
 from iuaproof.kernel.numbers import Q
-from iuaproof.kernel.rule import Theorem
-from iuaproof.kernel.rules.extent import Extremes, plainly, value_at
+from iuaproof.proofs.rules.range import Extremes
 
 
 @functools.cache

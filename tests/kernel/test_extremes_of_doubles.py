@@ -7,14 +7,14 @@ import pytest
 from support import ROOT, check_document
 
 from iuaproof.kernel import limits
-from iuaproof.kernel.activation import squashable
+from iuaproof.kernel.axioms.grid import heights
 from iuaproof.kernel.errors import Invalid, Rejected, Undecided
 from iuaproof.kernel.evidence import Cell, Evidence, Tiling, batches, refine
 from iuaproof.kernel.formula import parse
 from iuaproof.kernel.interval import Interval, factors, point, weighted_sum
 from iuaproof.kernel.network import Layer, Network
 from iuaproof.kernel.numbers import Q, number
-from iuaproof.kernel.rules.grid import heights
+from iuaproof.proofs.activations import squashable
 
 
 def prove(formula, sides, slopes, offset, error):

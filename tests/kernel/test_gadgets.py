@@ -4,8 +4,8 @@ import itertools
 
 import pytest
 
-from iuaproof.kernel import gadgets, logic
 from iuaproof.kernel.numbers import HALF, ONE, ZERO, Q
+from iuaproof.proofs import gadgets, logic
 
 BITS = (ZERO, ONE)
 

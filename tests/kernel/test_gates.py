@@ -3,10 +3,10 @@
 import itertools
 
 import pytest
+from iuaproof.kernel.rules.gates import Drive, Gates, lifted
 
 from iuaproof.kernel.builder import Form
 from iuaproof.kernel.numbers import HALF, ONE, ZERO, Q
-from iuaproof.kernel.rules.gates import Drive, Gates, lifted
 
 
 def ideal(heaviest):

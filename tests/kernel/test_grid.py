@@ -5,20 +5,21 @@ import itertools
 import numpy as np
 import pytest
 from by_hand import IDEAL, accepted, assert_values, certificate, claim, rejection
+from iuaproof.kernel.rules import grid
 from msgspec.structs import replace
 from support import worst_error
 
-from iuaproof.kernel import limits
-from iuaproof.kernel.activation import squashable
+from iuaproof.kernel.axioms.grid import heights, shape_of
 from iuaproof.kernel.builder import Builder
-from iuaproof.kernel.check import build
 from iuaproof.kernel.errors import Rejected
 from iuaproof.kernel.evidence import Cell, Cut, Evidence, Tiling
 from iuaproof.kernel.numbers import HALF, ONE, ZERO, Q
-from iuaproof.kernel.rule import Context
-from iuaproof.kernel.rules import grid
-from iuaproof.kernel.rules.grid import Grid, heights, modulus, shape_of
-from iuaproof.kernel.rules.slices import Levels
+from iuaproof.proofs import quotas
+from iuaproof.proofs.activations import squashable
+from iuaproof.proofs.replay import sketch
+from iuaproof.proofs.rule import Context
+from iuaproof.proofs.rules.grid import Grid, modulus
+from iuaproof.proofs.rules.slices import Levels
 
 # At the vertex (i, j), f is 3 + i − j. Slice k starts at 1 + k and has its threshold at 3/2 + k.
 E = Q(1, 100)
@@ -58,7 +59,7 @@ def test_a_constant_needs_no_slice():
 
 def test_a_step_may_state_its_own_goal():
     other = claim("x", 1, x=(0, 9), y=(0, 9))
-    network, _ = build(certificate(other, replace(STEP, goal=CLAIM.goal())))
+    network, _ = sketch(certificate(other, replace(STEP, goal=CLAIM.goal())))
     assert_values(network, [(1, -1), (2, -1)], [[3, 5]])
 
 
@@ -79,7 +80,7 @@ def test_rejected(change, reason):
 
 def test_building_checks_the_spacing():
     with pytest.raises(Rejected, match="positive spacing"):
-        build(certificate(CLAIM, replace(STEP, spacing=(HALF, ZERO))))
+        sketch(certificate(CLAIM, replace(STEP, spacing=(HALF, ZERO))))
 
 
 def test_the_grid_covers_the_domain_with_the_fewest_vertices():
@@ -92,7 +93,7 @@ def flat(*sides):
 
 
 def test_the_limits_of_a_grid(monkeypatch):
-    monkeypatch.setattr(limits, "GRID_VERTICES", 6)
+    monkeypatch.setattr(quotas, "GRID_VERTICES", 6)
     point, fits = (ZERO, ZERO), (ZERO, Q(5))
     assert heights(*flat(fits, *[point] * 31), ZERO, ONE, 3).ravel().tolist() == [1] * 6
     for sides in ([(ZERO, Q(6))], [point] * 33):
@@ -132,7 +133,7 @@ def test_long_numbers_count_against_the_number_of_vertices(monkeypatch):
         return heights(Tiling(Evidence((ONE,), cells, ""), ((ZERO, Q(3)),)), (ONE,), first, ONE, 1).tolist()
 
     # There are 4 vertices. The short numbers have 8 bits together, and 2^k has k more than 0.
-    monkeypatch.setattr(limits, "GRID_BITS", 4 * 108)
+    monkeypatch.setattr(quotas, "GRID_BITS", 4 * 108)
     assert found(first=Q(2**100)) == [0] * 4
     assert found(slope=Q(2**100)) == [1] * 4
     for long in ("first", "slope"):

@@ -5,11 +5,12 @@ import pytest
 from by_hand import domain
 from msgspec.structs import replace
 
+from iuaproof.claims.robust.refutation import check_conflict, check_misclassified
+from iuaproof.kernel.claims.robust import Robust
 from iuaproof.kernel.errors import Rejected
-from iuaproof.kernel.image import image
+from iuaproof.kernel.evaluation import evaluate
 from iuaproof.kernel.interval import point
 from iuaproof.kernel.numbers import HALF, ONE, ZERO, Q
-from iuaproof.kernel.rules.labelled import Robust, check_conflict, check_misclassified
 
 POINTS = ((ZERO, Q(4)), (Q(3), ONE))
 CLAIM = Robust(None, domain(x=(0, 4), y=(0, 4)), ONE, "relu", ("x", "y"), ("a", "b"), (0, 1), POINTS)
@@ -29,7 +30,7 @@ def test_only_the_leads_of_several_outputs_are_compared_with_zero():
 
 @pytest.mark.parametrize(("claim", "leads"), [(BINARY, [Q(-9, 2), Q(9, 2)]), (SEVERAL, [2, -2, -3])])
 def test_a_lead_is_an_output_less_its_best_rival(claim, leads):
-    found = image(claim.leads(range(len(leads))), point(np.array([[Q(5)], [Q(3)]])))
+    found = evaluate(claim.leads(range(len(leads))), point(np.array([[Q(5)], [Q(3)]])))
     assert found.values.lo[:, 0].tolist() == leads
 
 

@@ -4,16 +4,18 @@ import importlib.util
 import pytest
 import sympy
 import z3
-
-from iuaproof.kernel import gadgets, limits
-from iuaproof.kernel import lemma as engine
-from iuaproof.kernel.errors import Rejected, Undecided
-from iuaproof.kernel.lemma import Condition, Lemma, closure, conditions_of, discharge
-from iuaproof.kernel.lemmas import affine, grid, tree
-from iuaproof.kernel.lemmas.library import LIBRARY
-from iuaproof.kernel.numbers import Q
 from iuaproof.kernel.spans import spans
+
+from iuaproof.kernel import lemma as engine
+from iuaproof.kernel import limits
+from iuaproof.kernel.errors import Rejected, Undecided
+from iuaproof.kernel.lemma import Condition, Lemma, closure, discharge
+from iuaproof.kernel.numbers import Q
 from iuaproof.kernel.terms import function, in_sympy, maximum, minimum, named, term, variables
+from iuaproof.proofs import gadgets
+from iuaproof.proofs.conditions import conditions_of
+from iuaproof.proofs.lemmas import affine, grid, tree
+from iuaproof.proofs.lemmas.library import LIBRARY
 
 x, y, z = variables("x y z")
 SLICED = closure([grid.THEOREM, tree.THEOREM, affine.THEOREM])

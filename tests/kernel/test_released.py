@@ -5,9 +5,11 @@ import json
 import pytest
 from support import ROOT, worst_error
 
-from iuaproof.kernel.certificate import decode, obligations
-from iuaproof.kernel.check import build, check
-from iuaproof.kernel.lemmas.library import LIBRARY
+from iuaproof.claims.checking import check
+from iuaproof.formats.certificate import decode
+from iuaproof.proofs.certificate import obligations
+from iuaproof.proofs.lemmas.library import LIBRARY
+from iuaproof.proofs.replay import sketch
 
 EXAMPLES = sorted((ROOT / "certificates").glob("*.json"))
 
@@ -40,4 +42,4 @@ def test_they_fit_the_published_schema():
 @pytest.mark.parametrize("name", ["sine-relu", "sine-tanh", "wave-shallow", "wave-compact"])
 def test_their_networks_meet_definition_3_6(name):
     certificate = decode((ROOT / "certificates" / f"{name}.json").read_bytes())
-    assert worst_error(certificate.claim, build(certificate)[0], count=50) <= 1
+    assert worst_error(certificate.claim, sketch(certificate)[0], count=50) <= 1

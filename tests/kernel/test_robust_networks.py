@@ -6,16 +6,17 @@ import pytest
 from by_hand import IDEAL, accepted, assert_values, certificate, domain, rejection
 from msgspec.structs import replace
 
-from iuaproof.kernel.activation import squashable
 from iuaproof.kernel.builder import Builder
-from iuaproof.kernel.check import build
+from iuaproof.kernel.claims.claim import Goal
+from iuaproof.kernel.claims.robust import Robust
 from iuaproof.kernel.errors import Rejected
 from iuaproof.kernel.evidence import Cell
 from iuaproof.kernel.numbers import HALF, ONE, ZERO, Q
-from iuaproof.kernel.rule import Context, Goal
-from iuaproof.kernel.rules.affine import Affine
-from iuaproof.kernel.rules.labelled import Robust
-from iuaproof.kernel.rules.robust import Face, Margin, Output, Regions
+from iuaproof.proofs.activations import squashable
+from iuaproof.proofs.replay import sketch
+from iuaproof.proofs.rule import Context
+from iuaproof.proofs.rules.affine import Affine
+from iuaproof.proofs.rules.robust import Face, Margin, Output, Regions
 
 # A chequerboard. Each point has its own region, whose faces are between the balls.
 POINTS = [(Q(3 * i), Q(3 * j)) for i, j in itertools.product(range(3), range(2))]
@@ -46,7 +47,7 @@ def test_an_output_is_the_signal_of_its_regions_plus_the_tie_break(fan_in, depth
 
 def test_a_face_is_decided_on_both_of_its_sides_and_needs_one_step():
     outputs = tuple(Output(((face,),), FLAT, ZERO) for face in (Face(1, ONE, Q(3)), Face(0, Q(3), ONE)))
-    network, _ = build(certificate(CLAIM, replace(STEP, outputs=outputs)))
+    network, _ = sketch(certificate(CLAIM, replace(STEP, outputs=outputs)))
     assert_values(network, [(1, 1), (1.5, 1.5), (3, 3)], [[1, HALF, 0], [0, HALF, 1]])
     assert network.neurons == 4
 
@@ -58,7 +59,7 @@ def test_every_face_is_checked_even_when_building(face, reason):
     step = replace(STEP, outputs=(STEP.outputs[0], Output((*regions(1), (face,)), FLAT, ZERO)))
     assert reason in rejection(CLAIM, step)
     with pytest.raises(Rejected, match=reason):
-        build(certificate(CLAIM, step))
+        sketch(certificate(CLAIM, step))
 
 
 E = Q(1, 100)

@@ -4,14 +4,14 @@ import copy
 import functools
 
 import pytest
+from iuaproof.kernel.rules import labelled, robust
 from msgspec import structs
 from support import assert_rejected, check_document, document_of, proved
 
 import iuaproof
+from iuaproof.claims.robust.refutation import check_conflict, check_misclassified
 from iuaproof.kernel.errors import Rejected
 from iuaproof.kernel.numbers import Q
-from iuaproof.kernel.rules import labelled, robust
-from iuaproof.kernel.rules.labelled import check_conflict, check_misclassified
 
 HAIR = Q(1, 10**30)
 

@@ -2,13 +2,15 @@
 
 import pytest
 from by_hand import certificate, claim, domain
+from iuaproof.kernel.rule import Theorem
 
 from iuaproof.kernel import limits
-from iuaproof.kernel.check import build
+from iuaproof.kernel.claims.claim import Claim, box_of
+from iuaproof.kernel.claims.range import RangeClaim
 from iuaproof.kernel.errors import Invalid, Rejected
 from iuaproof.kernel.numbers import ONE
-from iuaproof.kernel.rule import Claim, Context, Step, Theorem, box_of
-from iuaproof.kernel.rules.extent import Range
+from iuaproof.proofs.replay import sketch
+from iuaproof.proofs.rule import Context, ProofStep
 
 
 def test_a_side_may_be_a_point_but_not_empty():
@@ -29,9 +31,9 @@ def test_the_number_of_variables_is_limited_at_its_boundary(monkeypatch):
     [
         lambda: Claim().network(),
         lambda: Claim().conclude(Theorem()),
-        lambda: Step().lemmas(),
-        lambda: Step().prove(None),
-        lambda: Step().build(None, None, []),
+        lambda: ProofStep().lemmas(),
+        lambda: ProofStep().prove(None),
+        lambda: ProofStep().build(None, None, []),
     ],
 )
 def test_a_missing_method_does_not_pass_in_silence(call):
@@ -40,15 +42,15 @@ def test_a_missing_method_does_not_pass_in_silence(call):
 
 
 def test_a_claim_with_no_network_has_no_activation_and_builds_nothing():
-    about = Range("x", domain(x=(0, 1)), ONE, ())
+    about = RangeClaim("x", domain(x=(0, 1)), ONE, ())
     with pytest.raises(Rejected, match="this kind of claim has no network"):
         _ = Context(about, False).activation
     with pytest.raises(Rejected, match="this kind of certificate has no network"):
-        build(certificate(about))
+        sketch(certificate(about))
 
 
 def test_a_step_sees_only_what_came_before_it():
-    about, steps, theorems = claim("x", 1, x=(0, 1)), (Step(), Step()), (Theorem(), Theorem())
+    about, steps, theorems = claim("x", 1, x=(0, 1)), (ProofStep(), ProofStep()), (Theorem(), Theorem())
     context = Context(about, True, steps, theorems)
     assert context.cite(1) == (steps[1], Context(about, True, steps[:1], theorems[:1]))
     assert context.theorem(0) is theorems[0]

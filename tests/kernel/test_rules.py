@@ -12,13 +12,15 @@ import z3
 from support import assert_rejected, check_document, document_of, proved
 
 import iuaproof
+from iuaproof.formats.certificate import decode
 from iuaproof.kernel import lemma
-from iuaproof.kernel.certificate import decode, obligations
+from iuaproof.kernel.axioms.grid import heights, maximal_boxes
 from iuaproof.kernel.errors import Rejected
 from iuaproof.kernel.evidence import Cell, Cut, Evidence, Tiling
 from iuaproof.kernel.numbers import Q
-from iuaproof.kernel.rules.affine import Affine
-from iuaproof.kernel.rules.grid import all_boxes, heights, maximal_boxes, modulus
+from iuaproof.proofs.certificate import obligations
+from iuaproof.proofs.rules.affine import Affine
+from iuaproof.proofs.rules.grid import all_boxes, modulus
 
 REQUESTS = {
     "paper": ("sin(2*x)+1", "x=0:2", "1.2", "paper"),

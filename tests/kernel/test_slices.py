@@ -6,11 +6,11 @@ import pytest
 from by_hand import IDEAL, assert_values, claim
 from msgspec.structs import replace
 
-from iuaproof.kernel.activation import squashable
 from iuaproof.kernel.builder import Builder
 from iuaproof.kernel.numbers import HALF, ONE, ZERO, Q
-from iuaproof.kernel.rule import Context
-from iuaproof.kernel.rules.slices import Levels
+from iuaproof.proofs.activations import squashable
+from iuaproof.proofs.rule import Context
+from iuaproof.proofs.rules.slices import Levels
 
 
 @pytest.mark.parametrize("shift", [Q(2, 5), Q(3, 5)])

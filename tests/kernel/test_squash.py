@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 from support import NUMPY
 
-from iuaproof.kernel.activation import Activation, activation_function
+from iuaproof.kernel.activation import Activation, Squash, activation_function, exactly
 from iuaproof.kernel.errors import Rejected
 from iuaproof.kernel.interval import Interval, doubles, point
 from iuaproof.kernel.numbers import Q
-from iuaproof.kernel.squash import Squash, exactly
 
 LIMITS = {"sigmoid": (0, 1), "tanh": (-1, 1), "relu": (0, None), "elu": (-1, None), "softplus": (0, None)}
 Z = Interval(exactly(Q(-30), Q(-2), Q(-1, 3), Q(1, 2), Q(5)), exactly(Q(-20), Q(-1), Q(1, 4), Q(1, 2), Q(900)))

@@ -6,10 +6,10 @@ import mpmath
 import numpy as np
 import pytest
 
+from iuaproof.confirm.tabulated import tabulated
 from iuaproof.kernel import tabulated as module
 from iuaproof.kernel.formula import parse
 from iuaproof.kernel.network import rigorously
-from iuaproof.kernel.tabulated import tabulated
 
 M = mpmath.mp.clone()
 M.prec = 300

@@ -4,17 +4,17 @@ import itertools
 
 import pytest
 from by_hand import IDEAL, accepted, assert_values, certificate, claim, rejection
+from iuaproof.kernel.rules import tree
 from msgspec.structs import replace
 from support import worst_error
 
 from iuaproof.kernel import tasks
-from iuaproof.kernel.check import build
 from iuaproof.kernel.evidence import Cell, Cut, Evidence
 from iuaproof.kernel.numbers import HALF, ONE, ZERO, Q
-from iuaproof.kernel.rules import tree
-from iuaproof.kernel.rules.clamp import Ramp
-from iuaproof.kernel.rules.slices import Levels
-from iuaproof.kernel.rules.tree import Tree
+from iuaproof.proofs.replay import sketch
+from iuaproof.proofs.rules.ladders import Ramp
+from iuaproof.proofs.rules.slices import Levels
+from iuaproof.proofs.rules.tree import Tree
 
 E, GAMMA, KAPPA = Q(1, 20), Q(1, 100), Q(1, 50)
 CLAIM = claim("abs(y - 2) + x", ONE, x=(0, 1), y=(0, 3))
@@ -84,12 +84,12 @@ def test_the_network_does_not_depend_on_how_the_slices_are_shared_out(monkeypatc
 
 
 def test_a_cut_is_decided_at_gamma_from_its_plane():
-    network, _ = build(certificate(CLAIM, replace(STEP, slices=[[1, "on", "off"]], ramp=None)))
+    network, _ = sketch(certificate(CLAIM, replace(STEP, slices=[[1, "on", "off"]], ramp=None)))
     assert_values(network, [(0, 1 - GAMMA), (0, 1 - GAMMA / 2), (0, 1 + GAMMA)], [[1, HALF, 0]])
 
 
 def test_a_step_may_state_its_own_goal():
-    network, _ = build(certificate(claim("x", 1, x=(7, 9), y=(7, 9)), replace(STEP, goal=CLAIM.goal())))
+    network, _ = sketch(certificate(claim("x", 1, x=(7, 9), y=(7, 9)), replace(STEP, goal=CLAIM.goal())))
     assert_values(network, [(0, 2), (1, 0)], [[0, 3]])
 
 

@@ -2,14 +2,15 @@
 
 import numpy as np
 import pytest
+from iuaproof.kernel.rules import grid
 from oversized import CASES, ranged, repeated, sliced
 from support import check_document, data_file, document_of, proved
 
 import iuaproof
-from iuaproof.kernel import costs, evidence, limits, work
+from iuaproof.kernel import evidence, limits
 from iuaproof.kernel.builder import Builder
 from iuaproof.kernel.formula import parse
-from iuaproof.kernel.rules import grid
+from iuaproof.proofs import costs, quotas, work
 from iuaproof.search.ranges import BUDGET
 
 
@@ -27,7 +28,7 @@ def assert_refused(document, words):
 def spent(document):
     with work.metered() as meter:
         assert check_document(document)
-    return limits.WORK - meter.left
+    return quotas.WORK - meter.left
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -41,16 +42,16 @@ def test_too_much_work_is_refused_before_a_cell_is_enclosed(name, monkeypatch):
 def test_the_limit_holds_at_its_boundary_and_each_check_starts_afresh(monkeypatch):
     document = sliced("compact", "x*y", "x=0:1,y=0:1")
     needed = spent(document)
-    monkeypatch.setattr(limits, "WORK", needed)
+    monkeypatch.setattr(quotas, "WORK", needed)
     assert check_document(document)
     assert check_document(document)
     assert_refused(repeated(document, 2), "")
-    monkeypatch.setattr(limits, "WORK", needed - 1)
+    monkeypatch.setattr(quotas, "WORK", needed - 1)
     assert_refused(document, "network: with clamps of")
 
 
 def test_exact_arithmetic_is_counted_before_it_is_done(monkeypatch):
-    monkeypatch.setattr(limits, "WORK", 10**8)
+    monkeypatch.setattr(quotas, "WORK", 10**8)
     forbid(monkeypatch, evidence, "settle")
     assert_refused(ranged("sqrt(max(x, 0) - x)", 14), "16,384 cells on which only exact arithmetic")
 
@@ -58,14 +59,14 @@ def test_exact_arithmetic_is_counted_before_it_is_done(monkeypatch):
 def test_a_network_is_counted_with_every_citation_written_out(monkeypatch):
     document = document_of(proved("; ".join(["sin(9*x)"] * 100), "x=0:3", 0.1))
     assert len(document["proof"]) == 2
-    monkeypatch.setattr(limits, "WORK", spent(document) // 2)
+    monkeypatch.setattr(quotas, "WORK", spent(document) // 2)
     forbid(monkeypatch, Builder, "_unit")
     assert_refused(document, "a network of about")
 
 
 def test_the_confirmation_of_many_outputs_is_counted(monkeypatch):
     result = proved("; ".join(["sin(9*x)"] * 100), "x=0:3", 0.1)
-    monkeypatch.setattr(limits, "WORK", spent(document_of(result)))
+    monkeypatch.setattr(quotas, "WORK", spent(document_of(result)))
     assert "100 outputs, which --no-confirm skips" in iuaproof.check(result).reason
 
 
@@ -107,4 +108,4 @@ def test_a_batch_has_room_for_every_knot_in_every_box():
 def test_the_default_budget_of_range_is_affordable_on_acas_xu():
     network = data_file("onnx/ACASXU_run2a_1_1_batch_2000.onnx")
     claim = iuaproof.range(network, "x1..x5=0:0", 1, output="0", confirm=False).certificate.claim
-    assert costs.in_doubles(claim.goal().graph, 4 * BUDGET) < limits.WORK
+    assert costs.in_doubles(claim.goal().graph, 4 * BUDGET) < quotas.WORK

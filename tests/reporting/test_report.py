@@ -18,15 +18,15 @@ from support import ROOT, check_document, document_of, proved
 import iuaproof
 from iuaproof.claims.approximation import explorer
 from iuaproof.cli import run
-from iuaproof.kernel.lemmas.library import LIBRARY
 from iuaproof.kernel.numbers import Q
-from iuaproof.kernel.rule import Context
 from iuaproof.kernel.terms import maximum, named, variables
 from iuaproof.present import document as model
 from iuaproof.present.document import Table
 from iuaproof.present.graph import HEIGHT, lay_out
 from iuaproof.present.maths import conjuncts, typeset
 from iuaproof.present.results import Result
+from iuaproof.proofs.lemmas.library import LIBRARY
+from iuaproof.proofs.rule import Context
 from iuaproof.reporting.argument import anchor
 from iuaproof.reporting.general import manual_page
 from iuaproof.reporting.proof import of_check

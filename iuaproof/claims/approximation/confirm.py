@@ -8,14 +8,15 @@ from ...confirm import precise
 from ...confirm.confirmation import Confirmation, Disagreement
 from ...confirm.families import sweep
 from ...confirm.worst import cost, overshoot, ranges, worst_boxes
-from ...kernel import tasks, work
+from ...kernel import tasks
 from ...kernel.boxes import Cover, all_families, outermost
+from ...kernel.claims.claim import Goal
 from ...kernel.evidence import refine
 from ...kernel.function import Function
 from ...kernel.interval import Array, Interval, point
 from ...kernel.network import Network
 from ...kernel.numbers import Box, Q, nearest, show_box
-from ...kernel.rule import Goal
+from ...proofs import work
 from ...search.defined import single_outputs
 from ...search.ranges import inside
 

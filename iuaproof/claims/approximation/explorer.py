@@ -3,11 +3,11 @@
 import math
 from typing import Any
 
+from ...kernel.claims.claim import Axis, Goal
 from ...kernel.function import Function
 from ...kernel.interval import doubles
 from ...kernel.network import Network
 from ...kernel.numbers import Q, nearest
-from ...kernel.rule import Axis, Goal
 from ...present.document import Block, Explorer
 from ...present.sections import decimals_for, drawable
 

@@ -5,12 +5,12 @@ from itertools import islice
 import numpy as np
 
 from ...confirm.worst import cost, overshoot, ranges, worst_boxes
+from ...kernel.claims.claim import Goal
 from ...kernel.evidence import as_interval
 from ...kernel.function import Function
 from ...kernel.interval import Interval, columns
 from ...kernel.network import Network
 from ...kernel.numbers import nearest
-from ...kernel.rule import Goal
 from ...present.canvas import BLUE, GREY, ORANGE, PALE, legend, panel
 from ...present.document import Block, Figure, Picture, Table
 from ...present.sections import OUTPUTS, Plottable, Section, decimals_for, drawable, section_of

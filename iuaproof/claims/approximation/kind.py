@@ -6,14 +6,15 @@ from typing import Any
 from ...confirm.confirmation import Confirmation
 from ...formats.decimals import numeral
 from ...formats.vnnlib.write import Property
+from ...kernel.claims.approximation import Approximation
 from ...kernel.network import Network
 from ...kernel.numbers import Q
-from ...kernel.rule import Approximation
 from ...present.describe import goal_fields, goal_rows
 from ...present.document import Block, say
 from ...present.maths import spelled
 from ...present.results import Rows
-from ...rules import Checked, construction_of
+from ...proofs.steps import construction_of
+from ..checking import Checked
 from ..kind import Drawings, Kind, network_of
 from .confirm import confirm
 from .questions import range_questions

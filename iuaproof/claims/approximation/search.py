@@ -4,8 +4,10 @@ from dataclasses import replace
 
 from ...construct import auto
 from ...construct.parameters import Setting
+from ...kernel.claims.approximation import Approximation
+from ...kernel.claims.claim import Goal
 from ...kernel.errors import Undecided
-from ...kernel.rule import Approximation, Goal, Step
+from ...proofs.rule import ProofStep
 from ..issue import Issuer
 from ..result import CheckResult
 from .kind import ApproximationKind
@@ -14,7 +16,7 @@ from .kind import ApproximationKind
 def approximate(goal: Goal, setting: Setting, construction: str, issuer: Issuer) -> CheckResult:
     claim = Approximation(goal.function, goal.domain, goal.delta, setting.activation.name)
 
-    def prove(float32: bool) -> list[Step]:
+    def prove(float32: bool) -> list[ProofStep]:
         return auto.prove(goal, replace(setting, float32=float32), construction)
 
     try:

@@ -5,11 +5,11 @@ from functools import partial
 from typing import Any
 
 from ...confirm.decide import decide
+from ...confirm.witness import Witness
 from ...formats.wording import shortened
-from ...kernel.boxes import Witness
+from ...kernel.claims.claim import Goal
 from ...kernel.network import Network
 from ...kernel.numbers import nearest
-from ...kernel.rule import Goal
 from ...present.describe import goal_rows, witness_fields, witness_rows
 from ...present.results import Result, Rows
 

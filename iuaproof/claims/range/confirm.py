@@ -4,15 +4,16 @@ import numpy as np
 
 from ...confirm import precise
 from ...confirm.confirmation import Confirmation, Disagreement
+from ...kernel.claims.range import RangeClaim
 from ...kernel.interval import point
 from ...kernel.numbers import nearest
-from ...rules import Extent, Range
+from ...proofs.rules.range import Bracketing
 from ...search.defined import single_outputs
 from ...search.floats import values
 from ...search.ranges import inside
 
 
-def confirm(claim: Range, step: Extent) -> Confirmation:
+def confirm(claim: RangeClaim, step: Bracketing) -> Confirmation:
     """Its `worst` is how far a bound is from f at its witness, divided by δ."""
     goal, rng = claim.goal(), np.random.default_rng(0)
     box, delta, worst = goal.box, precise.ends(precise.interval(claim.delta))[1], 0.0

@@ -1,13 +1,13 @@
 """A function between its claimed bounds."""
 
+from ...kernel.claims.range import RangeClaim
 from ...kernel.numbers import nearest
 from ...present.canvas import BLUE, ORANGE, legend
 from ...present.document import Block, Figure
 from ...present.sections import OUTPUTS, Plottable, drawable, section_of
-from ...rules import Range
 
 
-def between_bounds(claim: Range) -> list[Block]:
+def between_bounds(claim: RangeClaim) -> list[Block]:
     f = Plottable.of_function(claim.goal().graph)
     section, wide = section_of(claim.domain, f)
     line, pictures = section.along(wide[0]), []

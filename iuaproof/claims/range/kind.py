@@ -7,11 +7,13 @@ from typing import Any
 from ...confirm.confirmation import Confirmation
 from ...formats.decimals import approximately, numeral
 from ...formats.wording import shortened
+from ...kernel.claims.range import RangeClaim
 from ...kernel.network import Network
 from ...kernel.numbers import Q, Side, above, below
 from ...present.describe import goal_fields, goal_rows, output_rows
 from ...present.results import Rows
-from ...rules import Checked, Extent, Point, Range
+from ...proofs.rules.range import Bracketing, Point
+from ..checking import Checked
 from ..kind import Drawings, Kind
 from .confirm import confirm
 
@@ -24,7 +26,7 @@ def bounds_rows(bounds: Sequence[Side]) -> Rows:
     return output_rows("bounds", "output", [f"[{numeral(lo)}, {numeral(hi)}]" for lo, hi in bounds])
 
 
-class RangeKind(Kind[Range]):
+class RangeKind(Kind[RangeClaim]):
     def delta(self) -> Q:
         return self.claim.delta
 
@@ -32,7 +34,7 @@ class RangeKind(Kind[Range]):
         return "the bounds hold the function's range on the domain, and each end is within δ of it"
 
     def _cells(self) -> int:
-        return sum(evidence.refinement.count(".") for evidence in self.last_step(Extent).outputs)
+        return sum(evidence.refinement.count(".") for evidence in self.last_step(Bracketing).outputs)
 
     def _place(self, at: Point) -> str:
         sides = zip(self.claim.domain, at, strict=False)
@@ -40,7 +42,7 @@ class RangeKind(Kind[Range]):
 
     def rows(self) -> Rows:
         rows = goal_rows(self.claim.goal(), 120) + bounds_rows(self.claim.bounds)
-        match self.last_step(Extent).outputs:
+        match self.last_step(Bracketing).outputs:
             case [only]:
                 rows += [("low at", self._place(only.lowest)), ("high at", self._place(only.highest))]
         return [*rows, ("cells", f"{self._cells():,}")]
@@ -51,7 +53,7 @@ class RangeKind(Kind[Range]):
         return {"The function and its bounds": partial(between_bounds, self.claim)}
 
     def fields(self) -> dict[str, Any]:
-        outputs = self.last_step(Extent).outputs
+        outputs = self.last_step(Bracketing).outputs
         points = [[list(map(str, at)) for at in (each.lowest, each.highest)] for each in outputs]
         return goal_fields(self.claim.goal()) | {
             "bounds": outward(self.claim.bounds),
@@ -60,4 +62,4 @@ class RangeKind(Kind[Range]):
         }
 
     def confirm(self, checked: Checked) -> Confirmation:
-        return confirm(self.claim, self.last_step(Extent))
+        return confirm(self.claim, self.last_step(Bracketing))

@@ -12,14 +12,16 @@ import numpy as np
 
 from ...construct.extremes import survey, unresolved
 from ...formats.decimals import last_place, to_digits, to_multiple
+from ...kernel.axioms.ranges import plainly
+from ...kernel.claims.claim import Axis, Goal
+from ...kernel.claims.range import RangeClaim
 from ...kernel.errors import Failure, Undecided
 from ...kernel.evidence import as_interval
 from ...kernel.function import Function
 from ...kernel.interval import Array, Interval, doubles, point
 from ...kernel.numbers import ONE, Box, Q, Side, above, exact, nearest, show
-from ...kernel.rule import Axis, Goal
 from ...present.results import Rows
-from ...rules import Extent, Extremes, Range, plainly
+from ...proofs.rules.range import Bracketing, Extremes
 from ...search.bracket import Bracket, bracket
 from ...search.defined import ensure_defined, single_outputs
 from ...search.floats import values
@@ -67,7 +69,10 @@ def in_decimals(side: Side, most: Q, pad: bool = False) -> Side:
 def bounds_from(function: Function, box: Box, search: Bracket, delta: Q) -> Found:
     lowest, highest = inside(point(np.hstack([search.lowest, search.highest])), box).lo.T
     evidence = Extremes(tuple(lowest), tuple(highest), str(search.splits))
-    inner = evidence.inner(function, box)
+    at_lowest, at_highest = (plainly(function, tuple((x, x) for x in at)) for at in (evidence.lowest, evidence.highest))
+    if at_lowest is None or at_highest is None:
+        raise Undecided("f cannot be evaluated at a witness point")
+    inner = at_lowest[1], at_highest[0]
     lo, hi = float(search.outer.lo[0]), float(search.outer.hi[0])
     if not math.isfinite(lo) or not math.isfinite(hi):
         return Found(function, evidence, None, inner)
@@ -197,5 +202,7 @@ def bound_range(formula: str, domain: tuple[Axis, ...], delta: Number, budget: i
     found = [find_bounds(f, box, tolerance, budget, surveyed) for f, surveyed in outputs]
     if not all(each.within(tolerance) for each in found):
         return _unfinished(found, box, _short_of_delta(found, tolerance, budget))
-    claim = Range(formula, domain, tolerance, tuple(each.outer for each in found if each.outer))
-    return RangeResult(**vars(issuer.issue(RangeKind, claim, lambda _: [Extent([each.evidence for each in found])])))
+    claim = RangeClaim(formula, domain, tolerance, tuple(each.outer for each in found if each.outer))
+    return RangeResult(
+        **vars(issuer.issue(RangeKind, claim, lambda _: [Bracketing([each.evidence for each in found])]))
+    )

@@ -6,10 +6,10 @@ import numpy as np
 
 from ...confirm import precise
 from ...confirm.confirmation import Confirmation, Disagreement
+from ...kernel.claims.reduction import Reduction
 from ...kernel.interval import point
 from ...kernel.network import Network
 from ...kernel.numbers import HALF, Q
-from ...rules import Reduction
 
 _UNITS = 60_000  # points times units that mpmath is given
 

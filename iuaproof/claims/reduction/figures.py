@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from ...kernel.claims.reduction import Reduction
 from ...kernel.network import Network
 from ...kernel.numbers import nearest
 from ...present.canvas import BLUE, PALE, legend, panel
 from ...present.document import Block, Figure
 from ...present.sections import Plottable, drawable
-from ...rules import Reduction
 
 
 def gap(claim: Reduction, witness: str | None, network: Network) -> list[Block]:

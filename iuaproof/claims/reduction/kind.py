@@ -7,10 +7,12 @@ from ...confirm.confirmation import Confirmation
 from ...formats.decimals import numeral
 from ...formats.vnnlib.write import Comparison, Property
 from ...formats.wording import counted, shortened
+from ...kernel.claims.reduction import Reduction
 from ...kernel.network import Network
 from ...kernel.numbers import HALF, ONE, ZERO, Q, nearest
 from ...present.results import Rows, filled
-from ...rules import Checked, Gap, Reduction
+from ...proofs.rules.reduction import Gap
+from ..checking import Checked
 from ..kind import Drawings, Kind, network_of
 from ..problem import Number, read_gap
 from .confirm import confirm

@@ -8,11 +8,12 @@ from typing import Any
 from ...construct import parameters
 from ...construct.parameters import Setting, least_theta, output_noise, power_below
 from ...kernel.activation import Activation
-from ...kernel.clauses import Formula, NormalForm, solve
+from ...kernel.claims.reduction import ANSWERS, Reduction
+from ...kernel.clauses import BooleanFormula, NormalForm, solve
 from ...kernel.errors import Invalid, Undecided
 from ...kernel.numbers import HALF, ONE, ZERO, Q, show
 from ...present.results import Rows
-from ...rules import ANSWERS, Gap, Reduction
+from ...proofs.rules.reduction import Gap
 from ..issue import Issuer
 from ..result import CheckResult
 from .kind import ReductionKind
@@ -44,7 +45,7 @@ class ReduceResult(CheckResult):
         return super().rows() + [("note", note) for note in self.notes]
 
 
-def formula_from(clauses: Iterable[Iterable[int]], form: NormalForm) -> Formula:
+def formula_from(clauses: Iterable[Iterable[int]], form: NormalForm) -> BooleanFormula:
     def items(value: object) -> list[Any]:
         return list(value) if isinstance(value, Iterable) else [None]
 
@@ -52,10 +53,10 @@ def formula_from(clauses: Iterable[Iterable[int]], form: NormalForm) -> Formula:
     if not all(isinstance(literal, Integral) for clause in listed for literal in clause):
         raise Invalid("a formula is a DIMACS file, or a list of clauses such as [[1, -2], [2]]")
     read = tuple(tuple(map(int, clause)) for clause in listed)
-    return Formula(form, max((abs(literal) for clause in read for literal in clause), default=0), read)
+    return BooleanFormula(form, max((abs(literal) for clause in read for literal in clause), default=0), read)
 
 
-def witness_of(formula: Formula) -> str | None:
+def witness_of(formula: BooleanFormula) -> str | None:
     """A witness, extended to the variables that split the formula's clauses."""
     narrow = formula.narrowed()  # first, since it refuses a formula past the limits
     found = solve(formula)
@@ -83,7 +84,7 @@ def _step(claim: Reduction, witness: str | None, setting: Setting) -> Gap:
     return Gap("5.8" if trivial else "6.7" if claim.form == "cnf" else "B.5", unit, eta, witness)
 
 
-def reduced(formula: Formula, delta: Q, activation: Activation, issuer: Issuer) -> CheckResult:
+def reduced(formula: BooleanFormula, delta: Q, activation: Activation, issuer: Issuer) -> CheckResult:
     trivial = delta >= HALF
     witness = None if trivial else witness_of(formula)
     answer = "trivial" if trivial else ANSWERS[formula.form][witness is None]

@@ -4,10 +4,10 @@ import numpy as np
 
 from ...confirm import precise
 from ...confirm.confirmation import Confirmation, Disagreement
+from ...kernel.claims.robust import Robust
 from ...kernel.interval import Interval, doubles
 from ...kernel.network import Network
 from ...kernel.numbers import Q, nearest
-from ...rules import Robust
 from ...search.floats import network_bounds
 
 _EDGES = 1_000_000  # balls times weights that mpmath is given

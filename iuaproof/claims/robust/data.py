@@ -9,14 +9,15 @@ from ...formats.decimals import numeral
 from ...formats.formulas.names import identifiers
 from ...formats.tables.points import Names, Points, class_name
 from ...formats.wording import listing
+from ...hints import read_formula
+from ...kernel.claims.claim import Axis, box_of
+from ...kernel.claims.robust import Robust
 from ...kernel.errors import Invalid
-from ...kernel.formula import parse
 from ...kernel.function import Function
 from ...kernel.interval import doubles
 from ...kernel.numbers import Q, number
-from ...kernel.rule import Axis, box_of
 from ...present.describe import domain_text
-from ...rules import CLASSES, Robust
+from ...proofs.rules.robust import CLASSES
 from ...search.defined import ensure_defined
 from ...search.floats import values
 from ..problem import FunctionLike, Number, constant, read_source, sides_of
@@ -109,7 +110,7 @@ def claim_about(
         formula, read = read_source(function, sides_of(axes), **selection)
         if read != axes:
             raise Invalid(f"the function's variables are {listing(axis.name for axis in read)}; give each a `domain`")
-        graph = parse(formula, tuple(axis.name for axis in axes))
+        graph = read_formula(formula, tuple(axis.name for axis in axes))
         ensure_defined(graph, box_of(axes))
     names = _classes(data, classes, graph)
     labels = _labels(data, names, graph)

@@ -4,13 +4,13 @@ import numpy as np
 from matplotlib.collections import PolyCollection
 
 from ...formats.wording import shortened
+from ...kernel.claims.robust import Robust
 from ...kernel.interval import doubles
 from ...kernel.network import Network
 from ...kernel.numbers import nearest
 from ...present.canvas import BLUE, GREY, ORANGE, legend, panel
 from ...present.document import Block, Figure
 from ...present.sections import Plottable, section_of
-from ...rules import Robust
 from ...search.floats import network_bounds
 
 _MARKERS = "os^vDPX*<>"

@@ -10,12 +10,15 @@ from ...confirm.confirmation import Confirmation
 from ...formats.decimals import numeral
 from ...formats.vnnlib.write import Property
 from ...formats.wording import shortened
+from ...kernel.claims.robust import Robust
 from ...kernel.network import Network
 from ...kernel.numbers import HALF, nearest, show
-from ...kernel.rule import Step
 from ...present.describe import domain_fields, domain_rows
 from ...present.results import Rows, filled
-from ...rules import Checked, Margin, Regions, Robust, tag_of
+from ...proofs.rule import ProofStep
+from ...proofs.rules.robust import Margin, Regions
+from ...proofs.steps import tag_of
+from ..checking import Checked
 from ..kind import Drawings, Kind, network_of
 from .confirm import confirm
 
@@ -52,7 +55,7 @@ class RobustKind(Kind[Robust]):
             *domain_rows(claim.domain),
             ("activation", claim.activation),
         )
-        match self.last_step(Step):
+        match self.last_step(ProofStep):
             case Margin(margin=margin):
                 rows.append(("margin", show(margin)))
             case Regions(outputs=outputs):
@@ -66,7 +69,7 @@ class RobustKind(Kind[Robust]):
         return {"The classifier": partial(classifier, self.claim, network)} if network else {}
 
     def fields(self) -> dict[str, Any]:
-        claim, last = self.claim, self.last_step(Step)
+        claim, last = self.claim, self.last_step(ProofStep)
         return {
             "function": claim.function,
             "domain": domain_fields(claim.domain),
@@ -77,7 +80,7 @@ class RobustKind(Kind[Robust]):
         } | ({"margin": nearest(last.margin)} if isinstance(last, Margin) else {})
 
     def confirm(self, checked: Checked) -> Confirmation:
-        last = self.last_step(Step)
+        last = self.last_step(ProofStep)
         return confirm(self.claim, network_of(checked), last.margin if isinstance(last, Margin) else HALF)
 
     def properties(self, network: Network, count: int, seed: int) -> list[Property]:

@@ -9,14 +9,17 @@ from msgspec import structs
 from ...construct import auto
 from ...construct.parameters import OverLimit, Setting, round_down
 from ...formats.decimals import to_multiple
+from ...kernel.claims.claim import Goal
+from ...kernel.claims.robust import Robust
 from ...kernel.errors import Rejected, Undecided
 from ...kernel.function import Function
 from ...kernel.interval import Array, Interval, point
 from ...kernel.numbers import Q, exact, show
-from ...kernel.rule import Goal, Step
-from ...rules import Margin, Refutation, Robust, check_misclassified
+from ...proofs.rule import ProofStep
+from ...proofs.rules.robust import Margin
 from ...search.bracket import Bracket, bracket
 from ...search.floats import values
+from .refutation import Refutation, check_misclassified
 
 _PIECES = 2_000_000  # of all the balls of a class, in one round
 _ROUNDS = 24
@@ -101,7 +104,7 @@ def leads_formula(formula: str, classes: int) -> str:
     return "; ".join([*definitions, *(f"{name} = {text}" for name, text in zip(names, outputs, strict=True)), *leads])
 
 
-def prove(claim: Robust, lead: Lead, setting: Setting) -> list[Step]:
+def prove(claim: Robust, lead: Lead, setting: Setting) -> list[ProofStep]:
     function, outputs = claim.goal().function, len(claim.goal().graph.outputs)
     formula = function if claim.binary else leads_formula(function, outputs)
     goal = Goal(formula, claim.domain, round_down(lead.margin * Q(63, 64), 8))

@@ -11,12 +11,14 @@ import numpy as np
 from ...construct.parameters import ROUNDOFF, Setting, least_theta, magnitudes, power_below, round_down, switch
 from ...formats.decimals import to_multiple
 from ...kernel import tasks
+from ...kernel.claims.claim import box_of
+from ...kernel.claims.robust import Robust
 from ...kernel.errors import Undecided
 from ...kernel.evidence import Cell
 from ...kernel.interval import Array, doubles
 from ...kernel.numbers import ZERO, Q, exact, nearest
-from ...kernel.rule import Step, box_of
-from ...rules import Face, Output, Regions, Robust
+from ...proofs.rule import ProofStep
+from ...proofs.rules.robust import Face, Output, Regions
 
 _FAN_IN = 128  # signals that one union reads
 _THETA, _EPSILON = Q(1, 2**12), Q(1, 4)
@@ -178,7 +180,7 @@ def _short(q: Q) -> Q:
     return to_multiple(q, Q(1, 2**30), "nearest")
 
 
-def prove(claim: Robust, setting: Setting) -> list[Step]:
+def prove(claim: Robust, setting: Setting) -> list[ProofStep]:
     """The step that proves a claim without a function, given that balls of different classes do not meet."""
     theta = max(_THETA, least_theta(setting))
     regions, scores = _cover(claim, setting), _tie_breaks(claim, setting.float32)

@@ -11,17 +11,18 @@ from ...construct.parameters import Setting
 from ...formats.decimals import numeral
 from ...formats.tables.points import Points
 from ...formats.wording import counted, numbered, shortened
+from ...kernel.claims.robust import Robust
 from ...kernel.errors import Undecided
 from ...kernel.numbers import Q, nearest
-from ...kernel.rule import Step
 from ...present.describe import box_fields
 from ...present.results import NOT_DATA, Rows, filled
-from ...rules import Refutation, Robust, check_conflict
+from ...proofs.rule import ProofStep
 from ..issue import Issuer
 from ..result import CheckResult
 from . import margin, regions
 from .data import place_of
 from .kind import RobustKind, claim_fields, classes_text
+from .refutation import Refutation, check_conflict
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,7 +119,7 @@ def _misclassified(asked: RobustResult, claim: Robust, data: Points, witness: Re
 def classify(claim: Robust, data: Points, setting: Setting, issuer: Issuer) -> RobustResult:
     """From the points alone by regions, or else by approximating the function to within its margin."""
     asked = RobustResult(verdict="undecided", claim=claim, data=data)
-    prove: Callable[[Setting], list[Step]]
+    prove: Callable[[Setting], list[ProofStep]]
     try:
         if claim.function is None:
             asked = _with_gap(asked, claim, data)

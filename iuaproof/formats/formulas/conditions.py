@@ -10,8 +10,8 @@ from typing import TypeAlias
 import numpy as np
 
 from ...kernel.errors import Invalid
+from ...kernel.evaluation import DEFINED, evaluate
 from ...kernel.evidence import as_interval, halve
-from ...kernel.image import DEFINED, image
 from ...kernel.interval import point
 from ...kernel.numbers import ZERO, Box, Q, Side, exact, number
 from .expressions import Expressions
@@ -64,7 +64,7 @@ def _constant(terms: Expressions, term: int) -> Side | None:
     function = terms.function(term)
     if any(node.op == "var" for node in function.nodes):
         return None
-    found = image(function, point(np.zeros((0, 1))))
+    found = evaluate(function, point(np.zeros((0, 1))))
     lo, hi = found.values.lo[0, 0], found.values.hi[0, 0]
     return (exact(lo), exact(hi)) if found.doubt[0] == DEFINED and math.isfinite(hi - lo) else None
 
@@ -103,17 +103,17 @@ def signs(terms: Expressions, a: int, b: int, box: Box) -> set[int]:
     function = terms.function(terms.apply("-", a, b))
     whole = as_interval([box])
     if all(node.op in ("var", "sum") for node in function.nodes):  # exact, so that a bound at the box's end counts
-        values = image(function, whole).values
+        values = evaluate(function, whole).values
     else:
         used = [int(node.numbers[0].p) for node in function.nodes if node.op == "var"]
         pieces = whole.in_doubles()
-        found = image(function, pieces)
+        found = evaluate(function, pieces)
         for turn in range(_HALVINGS if used else 0):
             if (found.doubt == DEFINED).all() and ((found.values.lo > 0).all() or (found.values.hi < 0).all()):
                 break
             terms.spend(20 * len(function.nodes))
             pieces = halve(pieces, np.full(pieces.lo.shape[1], used[turn % len(used)]))
-            found = image(function, pieces)
+            found = evaluate(function, pieces)
         if (found.doubt != DEFINED).any():
             return {-1, 0, 1}
         values = found.values

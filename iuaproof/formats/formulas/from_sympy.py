@@ -7,9 +7,9 @@ import sympy
 from sympy.core.relational import Relational
 
 from ...kernel import limits
+from ...kernel.claims.claim import Axis, box_of
 from ...kernel.errors import Invalid
 from ...kernel.numbers import Box, Q, number
-from ...kernel.rule import Axis, box_of
 from . import conditions
 from .expressions import Expressions
 

@@ -4,10 +4,10 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 
+from ...kernel.claims.claim import Axis, box_of
 from ...kernel.errors import Invalid
 from ...kernel.formula import NAME
 from ...kernel.numbers import Side
-from ...kernel.rule import Axis, box_of
 from ..wording import listing
 
 

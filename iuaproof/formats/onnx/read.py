@@ -13,15 +13,15 @@ from google.protobuf.message import DecodeError
 from onnx import AttributeProto, FunctionProto, ModelProto, NodeProto, TensorProto, ValueInfoProto
 
 from ...kernel import limits
-from ...kernel.activation import squashable
+from ...kernel.claims.claim import Axis
 from ...kernel.errors import Invalid, Undecided
+from ...kernel.evaluation import evaluate
 from ...kernel.formula import parse
 from ...kernel.function import Function
-from ...kernel.image import image
 from ...kernel.interval import Array, Interval, point
 from ...kernel.network import Network
 from ...kernel.numbers import Q
-from ...kernel.rule import Axis
+from ...proofs.activations import NODES, squashable
 from ..files import PathLike, read_bytes
 from ..formulas.from_network import network_formula
 from ..wording import counted
@@ -226,7 +226,7 @@ class _Reader:
             valid.check_types(node, valid.schema_of(node, valid.opset_of(function), self.opset), args)
             for name, _ in valid.constant_doubles(node, args):
                 try:
-                    valid.check_kept(node, name, image(parse(formulas[name], ("x",)), x).values)
+                    valid.check_kept(node, name, evaluate(parse(formulas[name], ("x",)), x).values)
                 except Invalid:
                     self.net.spend(2**24)  # the analysis is slow
                     if not _within_rounding(function):
@@ -237,7 +237,7 @@ class _Reader:
 
     def activation(self, function: FunctionProto, parameters: Parameters) -> tuple[Function, dict[str, str]] | None:
         """The function as one activation, and each tensor's formula, if it acts entry by entry and is squashable."""
-        if len(function.input) != 1 or len(function.output) != 1 or len(function.node) > 4 * limits.ACTIVATION_NODES:
+        if len(function.input) != 1 or len(function.output) != 1 or len(function.node) > 4 * NODES:
             return None
         _require_stored_exponents(function)
         names, definitions = {function.input[0]: "x"}, list[str]()

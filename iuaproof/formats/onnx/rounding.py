@@ -13,8 +13,8 @@ import numpy as np
 from onnx import FunctionProto, NodeProto, TensorProto, numpy_helper
 
 from ...kernel.errors import Undecided
+from ...kernel.evaluation import DEFINED, evaluate
 from ...kernel.function import Function, Node
-from ...kernel.image import DEFINED, image
 from ...kernel.interval import TINY, Array, Interval, point
 from ...kernel.numbers import HALF, ZERO, Q, exact
 
@@ -115,7 +115,7 @@ def _maximum(x: Rounded, y: Rounded) -> Rounded:
 
 def _image(op: str, z: Interval, *numbers: Q) -> tuple[Interval, Array]:
     """One operation of a formula on z, and where z may leave its domain; there the interval is the whole line."""
-    found = image(Function(("z",), (Node("var", (), (ZERO,)), Node(op, (0,), numbers)), (1,)), z[None])
+    found = evaluate(Function(("z",), (Node("var", (), (ZERO,)), Node(op, (0,), numbers)), (1,)), z[None])
     defined = found.doubt == DEFINED
     return found.values[0].where(defined, Interval(np.array(-np.inf), np.array(np.inf))), ~defined
 

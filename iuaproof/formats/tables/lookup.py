@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from ...kernel.claims.claim import Axis
 from ...kernel.errors import Invalid
 from ...kernel.numbers import Q
-from ...kernel.rule import Axis
 from ..decimals import FORMULA_DIGITS, numeral
 from ..files import PathLike
 from ..formulas.names import completed, identifier, identifiers

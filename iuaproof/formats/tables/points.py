@@ -13,7 +13,7 @@ import numpy as np
 from ...kernel.errors import Invalid
 from ...kernel.limits import VARIABLES
 from ...kernel.numbers import Q, number
-from ...rules import COORDINATES, POINTS
+from ...proofs.rules.robust import COORDINATES, POINTS
 from .read import read_csv
 from .sheet import DASHES, Row, Sheet, is_figure, is_missing, split_names
 

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import NoReturn, TypeAlias
 
 from ...kernel import limits
+from ...kernel.claims.claim import Axis
 from ...kernel.errors import Invalid
 from ...kernel.numbers import ONE, ZERO, Q, number, show
-from ...kernel.rule import Axis
 from .. import sexpr
 from ..files import PathLike
 from ..sexpr import Atom, Group, SExpr

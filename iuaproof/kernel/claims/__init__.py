@@ -1,0 +1,1 @@
+"""What a certificate may assert. A claim is proved only by the facts that it asks for."""

@@ -1,0 +1,188 @@
+"""Facts, and the only two ways to make one: an axiom, or a lemma that z3 has proved.
+
+A fact is a predicate at particular arguments, and is true for every box B in the domain. Applying a lemma builds its
+gadget's neurons, so the network and its proof are made in one pass.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+from . import tasks
+from .activation import Activation
+from .builder import Builder, Form
+from .errors import Rejected, require
+from .lemma import Lemma, closure, establish
+from .numbers import ZERO, Box, Q, exact_box
+from .predicates import WITHIN
+from .program import FIRST_ARGUMENT, program
+from .propositions import Bound, Joined
+from .terms import EXACT, NUMBER, Predicate, Term, Values, value_of
+
+Part = TypeVar("Part")
+
+_CONSTANTS = {"zero": Form(ZERO), "true": Joined("and"), "false": Joined("or")}
+_OPERATIONS: dict[str, Callable[[Any, Any], Any]] = EXACT | {
+    "add": Form.add, "shift": Form.shift, "scale": Form.scale,
+    "and": partial(Joined, "and"), "or": partial(Joined, "or"), "lo": partial(Bound, "lo"), "hi": partial(Bound, "hi"),
+}  # fmt: skip
+
+
+class Fact(tuple[Any, ...]):
+    """(predicate, origin, arguments…). The first is an object of one proof, so a fact is of no use in another."""
+
+    __slots__ = ()
+
+    def __new__(cls, *_: object) -> "Fact":
+        raise TypeError("only an axiom or a lemma makes a fact")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _fact, (tuple(self),)
+
+    @property
+    def args(self) -> tuple[Any, ...]:
+        """The predicate's arguments."""
+        return self[FIRST_ARGUMENT:]
+
+
+def _fact(items: Iterable[Any]) -> Fact:
+    return tuple.__new__(Fact, items)
+
+
+@dataclass(eq=False)
+class _Head:
+    """Stands for a predicate in one proof."""
+
+    key: str
+
+
+class Proof:
+    """A proof in the making. A sketch, which is not `checking`, builds the same network and can prove no claim."""
+
+    def __init__(self, float32: bool, checking: bool = True) -> None:
+        self._float32, self._checking = float32, checking
+        self.followed: dict[str, set[str]] = defaultdict(set)  # for each lemma, the origins of the facts that it took
+        self._heads: dict[str, _Head] = {}
+        self._builder: Builder | None = None
+
+    @property
+    def float32(self) -> bool:
+        """Whether the weights are rounded to float32, and the facts cover evaluation in it."""
+        return self._float32
+
+    @property
+    def checking(self) -> bool:
+        """False for a sketch."""
+        return self._checking
+
+    def start(self, domain: Box, activation: Activation) -> list[Fact]:
+        """Begin the network. The axiom of its inputs: each lies within its side of the domain."""
+        require(self._builder is None, "a proof has one network")
+        domain = exact_box(domain)
+        self._builder = Builder(domain, activation, self.float32)
+        return [self._axiom("input", WITHIN, x, *side) for x, side in zip(self._builder.inputs, domain, strict=True)]
+
+    @property
+    def builder(self) -> Builder:
+        """The network so far."""
+        if self._builder is None:
+            raise Rejected("this kind of claim has no network")
+        return self._builder
+
+    def _head(self, key: str) -> _Head:
+        return self._heads.get(key) or self._heads.setdefault(key, _Head(key))
+
+    def _axiom(self, name: str, predicate: Predicate, *args: Any) -> Fact:
+        """For the kernel's axioms alone. A ghost that one introduces must have lo ≤ hi, as every form has."""
+        exact = (Q(x) if variable.op == NUMBER else x for variable, x in zip(predicate.variables, args, strict=True))
+        return _fact((self._head(predicate.key), name, *exact))
+
+    def read(self, fact: Fact, predicate: Predicate | None = None) -> tuple[Any, ...]:
+        """The arguments of a fact of this proof, which must be of the predicate if one is given."""
+        if type(fact) is not Fact or fact[0] is not self._heads.get(predicate.key if predicate else fact[0].key):
+            raise Rejected(f"the fact is not {predicate.name if predicate else 'one'} of this proof")
+        return fact.args
+
+    def apart(self, work: Callable[[Part], list[Fact]], parts: Sequence[Part], shared: Fact, label: str) -> list[Fact]:
+        """The facts that `work` derives for each part, perhaps in other processes, which are trusted as this one is.
+
+        Parts may read what is built so far, but not each other. Ghosts and propositions in the facts must be among
+        the arguments of `shared`.
+        """
+        if len(parts) == 1:
+            return work(parts[0])
+        start, facts, ghosts = self.builder.size, list[Fact](), self.read(shared)
+        job = partial(self._part, work, ghosts, (os.getpid(), id(self)))
+        for found, units, followed in tasks.run(job, parts, label):
+            if units is None:
+                facts += found
+                continue
+            renumbered = self.builder._adopt(units, start)
+            for key, origin, *sent in found:
+                args = (ghosts[x] if type(x) is int else renumbered(*x) if type(x) is tuple else x for x in sent)
+                facts.append(_fact((self._head(key), origin, *args)))
+            for name, origins in followed.items():
+                self.followed[name] |= origins
+        return facts
+
+    def _part(self, work: Callable[[Any], list[Fact]], ghosts: tuple[Any, ...], home: Any, part: Any) -> Any:
+        """A copy of the proof sends back its new units, and its facts with forms as weights and ghosts as positions."""
+        first = self.builder.size
+        with self.builder._sharing_nothing():
+            facts = work(part)
+        if home == (os.getpid(), id(self)):
+            return facts, None, {}
+        found = []
+        for fact in facts:
+            args = self.read(fact)
+            sent = (x if type(x) is Q else x.flattened() if type(x) is Form else ghosts.index(x) for x in args)
+            found.append((fact[0].key, fact[1], *sent))
+        return found, self.builder._units_from(first), self.followed
+
+
+class Inference:
+    """A lemma at a certificate's parameters, ready to apply.
+
+    `known` holds the facts that the lemma assumes. `chosen` lists the numbers that neither a parameter nor a premise
+    fixes. A call takes the premises' facts and then those numbers.
+    """
+
+    def __init__(self, proof: Proof, lemma: Lemma, values: Values, known: Sequence[Fact], chosen: Sequence[Term] = ()):
+        values = {name: Q(value) for name, value in values.items()}
+        if proof.checking:
+            establish([lemma], values)
+            settled = [(fact[0], *proof.read(fact)) for fact in known]
+            for t in (t for needed in closure([lemma]) for t in needed.assumes):
+                fact = t.predicate and proof._head(t.predicate.key), *(value_of(arg, values) for arg in t.args)
+                require(fact in settled, f"lemma {lemma.name} lacks the fact {t.name} that it assumes")
+
+        def constant(x: object) -> object:
+            if isinstance(x, Term):
+                return _CONSTANTS[x.op] if x.op in _CONSTANTS else value_of(x, values)
+            return proof._head(x.key) if isinstance(x, Predicate) else x
+
+        self._code = code = program(lemma, frozenset(values), tuple(chosen))
+        self._name, self._checking, self._followed = lemma.name, proof.checking, proof.followed[lemma.name]
+        self._types = [Fact] * code.facts + [Q] * len(chosen)
+        self._constants = list(map(constant, code.constants.values()))
+        building = {"unit": proof.builder.unit, "total": proof.builder.total} if proof._builder else {}
+        self._instructions: list[Any] = [((_OPERATIONS | building)[op], *where) for op, *where in code.instructions]
+
+    def __call__(self, *arguments: Any) -> Fact:
+        """The lemma's conclusion, with its neurons built. Rejects unless the premises match and the tests pass."""
+        code = self._code
+        if [*map(type, arguments)] != self._types:
+            raise Rejected(f"lemma {self._name} takes its facts, and then exact numbers")
+        registers = [*sum(arguments[: code.facts], ()), *arguments[code.facts :], *self._constants]
+        # A predicate fixes the length of its facts, so once the predicates match, every register is in its place.
+        if len(registers) != code.size or code.found(registers) != code.wanted(registers):
+            raise Rejected(f"the facts do not match the premises of lemma {self._name}")
+        for operation, first, second, result in self._instructions:
+            registers[result] = operation(registers[first], registers[second])
+        if self._checking and code.tests(registers) != code.passed:
+            raise Rejected(f"the numbers do not meet the premises of lemma {self._name}")
+        self._followed.update(code.origins(registers))
+        return tuple.__new__(Fact, code.conclusion(registers))

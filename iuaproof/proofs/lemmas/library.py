@@ -1,0 +1,19 @@
+"""Every lemma, each after those that it uses."""
+
+from ...kernel.lemma import Lemma, closure
+from . import affine, boolean, compose, grid, leaf, range, reduction, robust, step, summation, tree
+
+# In reading order. A lemma belongs to the first chapter that needs it.
+CHAPTERS: dict[str, list[Lemma]] = {
+    "step": [step.SQUASH, step.STEP],
+    "summation": [*summation.SLICES, summation.THEOREM],
+    "grid": grid.LEMMAS,
+    "tree": [*tree.LEMMAS, *leaf.LEMMAS],
+    "affine": affine.LEMMAS,
+    "compose": [*compose.LEMMAS, compose.VECTOR],
+    "robust": [*robust.REGIONS, robust.BINARY, robust.SEVERAL],
+    "range": [range.RANGE],
+    "boolean": boolean.LEMMAS,
+    "reduction": [reduction.PLAIN, reduction.NEGATED, *reduction.CNF[:5], *reduction.DNF[:5], reduction.TRIVIAL],
+}
+LIBRARY: list[Lemma] = closure(lemma for lemmas in CHAPTERS.values() for lemma in lemmas)

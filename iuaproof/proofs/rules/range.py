@@ -1,0 +1,83 @@
+"""The rule for `range`: cells give the outer bounds, and two points give the inner ones."""
+
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
+
+from ...kernel.axioms.ranges import narrowed, value, whole
+from ...kernel.claims.claim import Claim, Data, Derived
+from ...kernel.claims.range import RangeClaim
+from ...kernel.errors import Rejected, require
+from ...kernel.facts import Fact, Proof
+from ...kernel.function import Function, Graph
+from ...kernel.lemma import Lemma
+from ...kernel.numbers import Box, Q, Side
+from .. import costs, work
+from ..lemmas.range import RANGE
+from ..rule import Context, Lemmas, Prepared, ProofStep
+
+Point: TypeAlias = tuple[Q, ...]
+
+
+class Extremes(Data, frozen=True):
+    """The evidence for one output."""
+
+    lowest: Point
+    highest: Point
+    refinement: str  # the cells; see `evidence.refine`
+
+    def facts(self, proof: Proof, function: Function, box: Box) -> tuple[Fact, Fact, Fact]:
+        """Within(F, f_min, f_max), and Takes(F, a, b) at each of the two points."""
+        within = narrowed(proof, whole(proof, function, box, self.refinement))
+        return within, value(proof, within, self.lowest), value(proof, within, self.highest)
+
+    def outer(self, function: Function, box: Box) -> Side:
+        """Holds f on the box; rejects unless f is defined there."""
+        _, f_min, f_max = self.facts(Proof(False), function, box)[0].args
+        return f_min, f_max
+
+
+def _claim(context: Context) -> RangeClaim:
+    if not isinstance(context.claim, RangeClaim):
+        raise Rejected("the rule 'extent' needs a claim of the kind 'range'")
+    return context.claim
+
+
+class Bracketing(ProofStep, frozen=True, tag="extent"):
+    outputs: list[Extremes]
+
+    def lemmas(self, claim: Claim) -> list[Lemma]:
+        return [RANGE]
+
+    def _functions(self, claim: RangeClaim) -> Iterator[Function]:
+        """Each output as a function of its own."""
+        goal, graph = claim.goal(), Graph()
+        outputs, names = graph.include(goal.graph), goal.names
+        require(len(outputs) == len(claim.bounds) == len(self.outputs), "each output needs its bounds and its evidence")
+        work.spend(len(outputs) * len(graph.nodes) * 8, f"{len(outputs):,} outputs")
+        return (graph.function(names, [output]) for output in outputs)
+
+    def charge(self, context: Context) -> None:
+        for function, evidence in zip(self._functions(_claim(context)), self.outputs, strict=True):
+            costs.charge_cells(function, evidence.refinement)
+            work.spend(3 * costs.in_rationals(function, 1), f"the witnesses of {len(self.outputs):,} outputs")
+
+    def weights(self, context: Context) -> int:
+        return 0
+
+    def prepare(self, context: Context) -> Prepared:
+        claim = _claim(context)
+        box, outputs = claim.goal().box, zip(self._functions(claim), self.outputs, strict=True)
+        found = [evidence.facts(context.proof, function, box) for function, evidence in outputs]
+        spills, gaps = [], []
+        for number, ((a, b), (within, lowest, highest)) in enumerate(zip(claim.bounds, found, strict=True)):
+            (_, f_min, f_max), (_, _, f_p), (_, f_q, _) = within.args, lowest.args, highest.args
+            spills.append((max(a - f_min, f_max - b), number))
+            gaps.append((max(f_p - a, b - f_q), number))
+        worst = {"spill": max(spills), "gap": max(gaps)}
+        values = {"δ": claim.delta} | {name: value for name, (value, _) in worst.items()}
+
+        def derive(_: Sequence[Fact]) -> Derived:
+            brackets = Lemmas(context.proof, values)(RANGE, "a b")
+            return Derived([brackets(*facts, *bounds) for facts, bounds in zip(found, claim.bounds, strict=True)])
+
+        return Prepared(values, derive, {name: f"output {number}" for name, (_, number) in worst.items()})
