@@ -92,7 +92,6 @@ def require_shape(function: Function, domain: Box, network: Network, output: int
     """Reject unless the network has that output, and it and the function are on the domain."""
     require(network.inputs == len(domain) and 0 <= output < len(network.outputs), "the network has another shape")
     require(len(function.variables) == len(domain) and len(function.outputs) == 1, "the function has another shape")
-    require(all(lo <= hi for lo, hi in domain), "the domain is empty")
 
 
 def check_cover(
@@ -103,7 +102,7 @@ def check_cover(
     `cover` is for the lower bound, and unless `upper` is given for the upper bound too.
     """
     require_shape(function, domain, network, output)
-    function_range(function, domain, cover.defined)
+    function_range(function, domain, cover.defined)  # f is defined, and the domain is not empty
     upper, work = upper or cover, []
     for is_upper, own, anchors in ((False, cover, cover.low_anchors), (True, upper, upper.high_anchors)):
         families, _ = refine(all_families(domain), own.families)

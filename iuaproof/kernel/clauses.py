@@ -78,6 +78,5 @@ def solve(formula: BooleanFormula) -> tuple[bool, ...] | None:
     logic = z3.to_symbol("QF_FD", context)  # `z3.SolverFor` would make it in the global context
     solver = z3.Solver(z3.Z3_mk_solver_for_logic(context.ref(), logic), context)
     model = model_of(z3.parse_smt2_string(formula.smtlib(), ctx=context), context, limits.SOLVER_SECONDS, solver)
-    if model is None:
-        return None
-    return tuple(z3.is_true(model[z3.Bool(f"X{i + 1}", context)]) for i in range(formula.variables))
+    variables = (z3.Bool(f"X{i + 1}", context) for i in range(formula.variables))
+    return None if model is None else tuple(z3.is_true(model[x]) for x in variables)

@@ -36,7 +36,6 @@ NUMBER: /([0-9]+(\.(?!\.)[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?/
 %ignore /\s+/
 """
 FUNCTIONS = sorted([*ELEMENTARY, "min", "max", "table", "sum", "prod"])
-_TOO_DEEP = f"it is nested more than {limits.NESTING} deep"
 UNEXPECTED = "its syntax is wrong"
 
 
@@ -97,10 +96,13 @@ class _Reader:
         graph, start = self.graph, tree.meta.start_pos
         parts: list[Any] = tree.children
         graph.spend(1)
-        _expect(depth <= 4 * limits.NESTING, start, _TOO_DEEP)  # a bracket is about four levels of the tree
+        # A bracket is about four levels of the tree. No comprehension recurses here: it would deepen Python's stack.
+        _expect(depth <= 4 * limits.NESTING, start, f"it is nested more than {limits.NESTING} deep")
         if tree.data == "series":
             return self.series(parts, depth + 1)
-        args = [self.read(part, depth + 1) for part in parts if isinstance(part, Tree)]
+        args = []
+        for part in filter(lambda part: isinstance(part, Tree), parts):
+            args.append(self.read(part, depth + 1))
         match tree.data:
             case "number":
                 return graph.constant(number(parts[0]))
@@ -150,9 +152,10 @@ class _Reader:
         return graph.node("exp", [graph.product([exponent, log])])
 
     def series(self, parts: list[Any], depth: int) -> int:
-        kind, body, index, *ends = parts
+        kind, body, index, low, high = parts
         _expect(kind in ("sum", "prod"), kind.start_pos, "only sum and prod take a range, as in sum(x[i]^2, i=1..10)")
-        first, last = (self.integer(self.read(end, depth), end.meta.start_pos) for end in ends)
+        first = self.integer(self.read(low, depth), low.meta.start_pos)
+        last = self.integer(self.read(high, depth), high.meta.start_pos)
         _expect(first <= last, index.start_pos, "the range is empty")
         self.graph.spend(last - first)
         terms = []

@@ -81,3 +81,18 @@ def test_constants_and_exponents_are_limited_at_their_boundary(monkeypatch):
     assert "a constant in the formula has more than 8 bits" in message("256")
     assert "2^9 has more than 8 bits" in message("2^9")
     assert "x^10 has an exponent beyond ±9" in message("x^10")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "callers"),
+    [("(", ")", 400), ("-", "", 400), ("1^", "", 400), ("sum(1, i=1..", ")", 50), ("sum(1, i=", "..1)", 50)],
+)
+def test_the_deepest_formula_leaves_room_on_the_stack(before, after, callers):
+    def beneath(calls):
+        if calls:
+            return beneath(calls - 1)
+        return value(before * 400 + "1" + after * 400, x=0), message(before * 401 + "1" + after * 401)
+
+    found, refusal = beneath(callers)
+    assert found == [1]
+    assert refusal.endswith("it is nested more than 100 deep")
