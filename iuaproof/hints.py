@@ -44,7 +44,7 @@ def _advice(reason: str, before: str, rest: str, variables: tuple[str, ...]) -> 
         return parentheses if is_function else f"{reason}; give it one, as in `domain='{found[1]}=0:1'`"
     if found := re.fullmatch(r"(\S+) is not a function", reason):
         name = found[1]
-        if name in variables or re.search(rf"(?<!\w){name}\s*=", before):
+        if name in variables or re.search(rf"(?<!\w){name}\s*=", before + rest):
             return f"{reason}; write {name}*(…)"
         same = _SYNONYMS.get(name.lower(), name.lower())
         return f"{reason}; did you mean {same}?" if same in FUNCTIONS else reason

@@ -8,18 +8,17 @@ import mpmath
 import numpy as np
 import pytest
 from flint import arb
-from iuaproof.kernel.asymptotes import Guess
 from support import ACTIVATIONS, activation_function
 
-from iuaproof.kernel import activation as activations
 from iuaproof.kernel import calculus, limits
-from iuaproof.kernel.activation import Squash, exactly
-from iuaproof.kernel.activation import activation_function as read
+from iuaproof.kernel.activation import Activation, Squash, exactly, require_rising
 from iuaproof.kernel.elementary import ELEMENTARY, ends_of
 from iuaproof.kernel.errors import Invalid, Undecided
 from iuaproof.kernel.interval import point
 from iuaproof.kernel.numbers import Q, exact
-from iuaproof.proofs.activations import squashable
+from iuaproof.proofs import activations
+from iuaproof.proofs.activations import read, squashable
+from iuaproof.proofs.asymptotes import Guess
 
 
 @pytest.mark.parametrize(
@@ -77,7 +76,7 @@ def test_an_irrational_floor_and_ceiling_are_just_outside(name, limits):
         ("atan(1/x)", "defined on the whole line"), ("sqrt(x)", "defined on the whole line"),
         ("table(x,0,0,1,1)", "cannot use table"), ("asin(tanh(x))", "cannot use asin"), ("x;x", "one formula"),
         ("sum(tanh(x+i),i=1..20)", "at most 40"), ("smoothrelu:0", "must be positive"), ("sigmoid:2", "not expected"),
-        ("smoothrelu:1)+tanh(x", "not expected"),
+        ("smoothrelu:1)+tanh(x", "column 2 of the formula"),
         ("tanh(x) + relu(1e18*log(1+1e-17)-1)*relu(1-abs(1e9*(x-0.7)))", "non-decreasing"),
         ("tanh(x)*(1-1e18*log(1+1e-17))", "non-decreasing"), ("tanh(x) - sqrt(relu(x))/1e18", "non-decreasing"),
         ("tanh(x) - 1e-15*relu(x-1e15)", "non-decreasing"), ("tanh(x) + exp(-1e18*(x-1/3)^2)/1e6", "non-decreasing"),
@@ -113,7 +112,7 @@ def test_relu_saturates_exactly():
 
 
 def test_the_size_of_an_activation_is_limited_at_its_boundary(monkeypatch):
-    monkeypatch.setattr(limits, "ACTIVATION_NODES", 2)
+    monkeypatch.setattr(activations, "NODES", 2)
     assert len(read("tanh").nodes) == 2
     with pytest.raises(Invalid, match="at most 2 operations"):
         read("tanh(2*x)")
@@ -136,7 +135,7 @@ def test_constants_and_exponents_are_short(within, beyond, reason):
 
 
 def test_a_wrong_guess_is_not_believed(monkeypatch):
-    monkeypatch.setattr(activations, "guess", lambda t, side: Guess([side * Q(999, 1000), side * Q(2)], {1: [Q(5)]}))
+    monkeypatch.setattr(activations, "guess", lambda t, side: Guess([side * Q(999, 1000), side * Q(2)], ((1, Q(5)),)))
     activation = squashable.__wrapped__("tanh")
     assert (activation.floor, activation.ceiling) == (-2, 2)
 
@@ -145,7 +144,8 @@ def test_no_answer_from_z3_is_undecided(monkeypatch):
     def unknown(*_):
         raise Undecided("z3 answered unknown")
 
-    monkeypatch.setattr(calculus, "satisfiable", unknown)
+    monkeypatch.setattr(calculus, "model_of", unknown)
+    require_rising.cache_clear()
     with pytest.raises(Undecided, match="z3 did not decide the activation 'tanh'"):
         squashable.__wrapped__("tanh")
 
@@ -196,7 +196,7 @@ def test_the_model_admits_the_true_value_and_derivative(formula):
     """Were a constraint or a derivative false, z3 would exclude the truth. It must also exclude a wrong slope."""
     t = precisely(formula)
     for x in (-1.5, 0.25, 3.0, *[-5.0] * ("log" not in formula)):
-        model = calculus.Model(read(formula), {2: [exact(x / 2 + 1), Q(-1), Q(2)]})
+        model = calculus.Model(read(formula), ((2, exact(x / 2 + 1)), (2, Q(-1)), (2, Q(2))))
         value, slope = (model.number(exact(float(y))) for y in (t(mpmath.mpf(x)), mpmath.diff(t, x)))
         And, Abs, near = model.z3.And, model.z3.Abs, model.number(Q(1, 10**9))
         there = And(model.x == model.number(exact(x)), Abs(model.value - value) < near)
@@ -246,3 +246,25 @@ def test_no_accepted_activation_decreases_or_passes_its_bounds(seed, monkeypatch
             assert values[0] >= real(activation.floor) - noise, formula
             assert activation.ceiling is None or values[-1] <= real(activation.ceiling) + noise, formula
     assert 4 <= sum(verdicts) <= 21
+
+
+@pytest.mark.parametrize(
+    ("name", "floor", "ceiling", "reason"),
+    [
+        ("tanh", "-999/1000", 1, "stay above its floor"), ("tanh", -1, "999/1000", "stay below its ceiling"),
+        ("relu", 0, 10**100, "stay below its ceiling"), ("x", -(10**100), None, "stay above its floor"),
+        ("tanh", 1, -1, "stay above its floor"), ("sin(x)", -1, 1, "non-decreasing"),
+        ("tanh(x); x", -1, 1, "one formula"),
+        ("sqrt(x)", 0, None, "defined on the whole line"), ("smoothrelu:1)+tanh(x", -1, None, "column 2 of"),
+    ],
+)  # fmt: skip
+def test_no_activation_is_made_with_a_false_claim(name, floor, ceiling, reason):
+    with pytest.raises(Invalid, match=reason):
+        Activation(name, Q(floor), None if ceiling is None else Q(ceiling))
+
+
+def test_any_true_floor_and_ceiling_will_do_and_marks_are_only_hints():
+    plain, marked = (Activation("tanh", Q(-2), Q(3), marks) for marks in (((), ()), (((1, Q(5)),), ((1, Q(-7)),))))
+    assert plain == marked
+    assert plain.bounded
+    assert not Activation("tanh", Q(-1), None).bounded

@@ -1,12 +1,12 @@
-"""The rule that turns a cover into `proved`, and a box into `refuted`."""
+"""The rule that turns a cover into `proved`."""
 
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from lines import HAIR, UNIT, f, line
 
 from iuaproof.confirm.families import LOWER, UPPER, sweep
-from iuaproof.confirm.witness import check_witness
 from iuaproof.kernel import boxes, tasks
 from iuaproof.kernel.activation import activation_function
 from iuaproof.kernel.boxes import Cover, all_families, check_cover, innermost, outermost
@@ -17,17 +17,7 @@ from iuaproof.kernel.interval import Interval
 from iuaproof.kernel.network import Layer, Network
 from iuaproof.kernel.numbers import Q
 
-UNIT = ((Q(0), Q(1)),)
-HAIR = Q(1, 10**9)
 NOT_WITHIN = "not shown to be within δ"
-
-
-def f(text):
-    return parse(text, ("x",))
-
-
-def line(slope=1.0, bias=0.0):
-    return Network(1, (Layer(np.array([0, 1]), np.array([0]), np.array([slope]), np.array([bias]), None),), (1,))
 
 
 def anchors(*sides):
@@ -69,7 +59,7 @@ def test_each_bound_may_have_its_own_cover():
 @pytest.mark.parametrize("anchor", [(1e-300, 1), (0, 1 - 1e-16), (0.5, 0.5), (np.nan, 1), (0, np.nan)])
 def test_an_anchor_must_meet_every_member(which, anchor):
     with pytest.raises(Rejected, match=NOT_WITHIN):
-        check_cover(f("x"), UNIT, Q(100), line(), 0, replace(WHOLE, **{which: anchors(anchor)}))
+        check_cover(f("x"), UNIT, Q(100), line(), 0, WHOLE._replace(**{which: anchors(anchor)}))
 
 
 def test_an_anchor_must_not_be_empty():
@@ -87,18 +77,18 @@ def test_an_anchor_must_not_be_empty():
 def test_an_anchor_on_a_pole_shows_nothing():
     check_cover(f("1/(x+1)"), UNIT, Q(100), line(), 0, WHOLE)
     with pytest.raises(Rejected, match=NOT_WITHIN):
-        check_cover(f("1/(x+1)"), UNIT, Q(100), line(), 0, replace(WHOLE, low_anchors=anchors((-2, 1))))
+        check_cover(f("1/(x+1)"), UNIT, Q(100), line(), 0, WHOLE._replace(low_anchors=anchors((-2, 1))))
 
 
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
-        ({"cover": replace(QUARTERS, families="011...")}, "ends before"),
-        ({"cover": replace(WHOLE, families="..")}, "goes on after"),
-        ({"cover": replace(WHOLE, families="")}, "ends before"),
-        ({"cover": replace(WHOLE, families="2..")}, "axis that does not exist"),
-        ({"cover": replace(QUARTERS, low_anchors=anchors((0, 1)))}, "needs its anchors"),
-        ({"cover": replace(QUARTERS, high_anchors=anchors((0, 1)))}, "needs its anchors"),
+        ({"cover": QUARTERS._replace(families="011...")}, "ends before"),
+        ({"cover": WHOLE._replace(families="..")}, "goes on after"),
+        ({"cover": WHOLE._replace(families="")}, "ends before"),
+        ({"cover": WHOLE._replace(families="2..")}, "axis that does not exist"),
+        ({"cover": QUARTERS._replace(low_anchors=anchors((0, 1)))}, "needs its anchors"),
+        ({"cover": QUARTERS._replace(high_anchors=anchors((0, 1)))}, "needs its anchors"),
         ({"function": f("x + 0*sqrt(x - 0.001)")}, "not shown to be defined"),
         ({"function": f("x; x")}, "function has another shape"),
         ({"function": parse("x", ("x", "y"))}, "function has another shape"),
@@ -106,8 +96,8 @@ def test_an_anchor_on_a_pole_shows_nothing():
         ({"output": -1}, "network has another shape"),
         ({"domain": UNIT * 2}, "network has another shape"),
         ({"domain": ((Q(1), Q(0)),)}, "domain is empty"),
-        ({"cover": replace(WHOLE, low_anchors=Interval(np.zeros((1, 2)), np.ones((1, 1))))}, "needs its anchors"),
-        ({"cover": replace(WHOLE, low_anchors=Interval(np.zeros((1, 1)), np.ones((1, 2))))}, "needs its anchors"),
+        ({"cover": WHOLE._replace(low_anchors=Interval(np.zeros((1, 2)), np.ones((1, 1))))}, "needs its anchors"),
+        ({"cover": WHOLE._replace(low_anchors=Interval(np.zeros((1, 1)), np.ones((1, 2))))}, "needs its anchors"),
     ],
 )
 def test_a_malformed_cover_is_rejected(change, reason):
@@ -158,77 +148,6 @@ def test_a_steep_network_is_covered():
         check_cover(f("0"), domain, Q(1, 10**5), network, 0, *covers)
 
 
-@pytest.mark.parametrize("bias", [0.25, -0.25])
-def test_a_witness_refutes_its_delta_and_no_more(bias):
-    box = ((Q(1, 10), Q(3, 10)),)
-    witness = check_witness(f("x"), UNIT, Q(1, 4) - HAIR, line(bias=bias), 0, box, ".")
-    assert (witness.box, witness.output) == (box, 0)
-    assert witness.inclusion == "outer"
-    assert witness.network == pytest.approx((0.1 + bias, 0.3 + bias))
-    assert witness.function == pytest.approx((0.1, 0.3))
-    with pytest.raises(Rejected, match="not shown to violate"):
-        check_witness(f("x"), UNIT, Q(1, 4), line(bias=bias), 0, box, ".")
-
-
-def ends(*points):
-    return [((Q(x), Q(x)),) for x in points]
-
-
-@pytest.mark.parametrize("bias", [0.0, 0.25])
-def test_bounds_that_fall_short_refute_their_delta_and_no_more(bias):
-    def check(delta):
-        return check_witness(f("x"), UNIT, delta, line(0.75, bias), 0, UNIT, ".", ends(0, 1))
-
-    assert check(Q(1, 4) - HAIR).inclusion == "inner"
-    with pytest.raises(Rejected, match="not shown to violate"):
-        check(Q(1, 4))
-
-
-def test_an_empty_inner_interval_is_inside_any_bounds():
-    assert check_witness(f("x"), UNIT, Q(1, 2), line(0.0), 0, UNIT, ".", ends(0, 1)).inclusion == "inner"
-    with pytest.raises(Rejected, match="not shown to violate"):
-        check_witness(f("x"), UNIT, Q(1, 2) + HAIR, line(0.0), 0, UNIT, ".", ends(0, 1))
-
-
-@pytest.mark.parametrize("extremes", [ends(0, 1), [UNIT * 2], [((Q(1, 4), Q(0)),)]])
-def test_an_extreme_must_be_inside_the_box(extremes):
-    with pytest.raises(Rejected, match="extreme is not inside the box"):
-        check_witness(f("x"), UNIT, Q(1, 10), line(), 0, ((Q(0), Q(1, 2)),), ".", extremes)
-
-
-def test_a_witness_needs_f_on_the_whole_box():
-    # The ends and the centre of the box all miss the peak that excuses the network.
-    with pytest.raises(Rejected, match="not shown to violate"):
-        check_witness(f("exp(-(10000*(x-0.3))^2)"), UNIT, Q(1, 10), line(), 0, UNIT, "0..")
-
-
-def test_rounding_a_box_makes_no_witness():
-    # On the doubles next to 1/10 this network is far from its value at 1/10, which is f's.
-    steep = line(2.0**70)
-    with pytest.raises(Rejected, match="not shown to violate"):
-        check_witness(f("2^70/10"), UNIT, Q(1), steep, 0, ((Q(1, 10), Q(1, 10)),), ".")
-
-
-@pytest.mark.parametrize(
-    ("change", "reason"),
-    [
-        ({"box": ((-HAIR, Q(1)),)}, "not inside the domain"),
-        ({"box": ((Q(0), 1 + HAIR),)}, "not inside the domain"),
-        ({"box": ((HAIR, Q(0)),)}, "not inside the domain"),
-        ({"box": UNIT * 2}, "box has another shape"),
-        ({"output": -1}, "network has another shape"),
-        ({"refinement": "0."}, "ends before"),
-        ({"function": f("sqrt(x - 0.5)")}, "not shown to be defined"),
-    ],
-)
-def test_a_malformed_witness_is_rejected(change, reason):
-    given = {"function": f("x"), "domain": UNIT, "delta": Q(1), "network": line(bias=9.0), "output": 0}
-    given |= {"box": UNIT, "refinement": "."}
-    assert check_witness(**given).box == UNIT
-    with pytest.raises(Rejected, match=reason):
-        check_witness(**given | change)
-
-
 def test_every_axis_is_checked():
     function, square = parse("x", ("x", "y")), UNIT * 2
     network, whole = replace(line(bias=9.0), inputs=2, outputs=(2,)), Interval(np.zeros((2, 1)), np.ones((2, 1)))
@@ -238,9 +157,6 @@ def test_every_axis_is_checked():
         check_cover(function, square, Q(100), network, 0, Cover(".", ".", whole, short))
     with pytest.raises(Rejected, match="domain is empty"):
         check_cover(function, (*UNIT, (Q(1), Q(0))), Q(100), network, 0, Cover(".", ".", whole, whole))
-    check_witness(function, square, Q(1), network, 0, square, ".")
-    with pytest.raises(Rejected, match="not inside the domain"):
-        check_witness(function, square, Q(1), network, 0, (*UNIT, (Q(0), Q(2))), ".")
 
 
 def test_the_range_of_f_is_the_hull_over_all_pieces():

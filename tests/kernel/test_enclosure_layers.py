@@ -117,14 +117,15 @@ def test_copies_of_a_remainder_cancel_while_there_are_further_variables(further,
 
 @pytest.mark.parametrize(("terms", "units"), [(3000, 1), (3, 8), (3000, 8), (3, 9000), (9000, 9000)])
 def test_boxes_are_enclosed_in_runs_that_fit_in_memory(terms, units, monkeypatch):
-    def quickly(function, groups, boxes, slopes, pointwise):
+    def quickly(function, boxes, slopes, pointwise):
         runs.append(boxes.lo.shape[1])
-        return real(parse("x", ("x",)), [[0]], boxes, slopes, pointwise)
+        return real(parse("x", ("x",)), boxes, slopes, pointwise)
 
     real, runs, count = enclosure._deviation, [], 60 if terms == units else 2000
     layer = Node("sum", (0,) * terms, (Q(1),) * (terms + 1))
     function = Function(("x",), (Node("var", (), (Q(0),)), *[Node("pi")] * terms, *[layer] * units), (0,))
-    monkeypatch.setattr(enclosure, "grouped", lambda _: [[0], list(range(1 + terms, 1 + terms + units))])
+    groups = [[0], list(range(1 + terms, 1 + terms + units))]
+    monkeypatch.setattr(enclosure, "grouped", lambda f: groups if f is function else [[0]])
     monkeypatch.setattr(enclosure, "_deviation", quickly)
     x = np.arange(count, dtype=float)[None]
     assert enclosure.deviation(function, Interval(x, x), 0 * x).band.range.hi == pytest.approx(x[0])

@@ -140,13 +140,17 @@ def test_ranges_follow_a_region_across_cells():
     tree = [Cut(0, Q(2)), Cut(0, Q(1)), cell(1, 0, 0), cell(-1, 10, 1), cell(0, 20, 2)]
     tiling = Tiling(Evidence((Q(1, 4),), tree, ""), box(0, 3))
 
-    def ranges(*ends):
-        return sorted(tiling.ranges(box(*ends), tiling.root.enclosing(box(*ends))))
+    def on(*ends):
+        return tiling.range(box(*ends), tiling.root.enclosing(box(*ends)))
 
-    assert ranges(0, 3) == [(0, 22)]
-    assert ranges(0, 1) == [(0, Q(5, 4))]
-    assert ranges(1, "3/2") == [(Q(29, 4), Q(41, 4))]
-    assert ranges("1/2", "5/2") == [(Q(1, 4), Q(5, 4)), (Q(27, 4), Q(41, 4)), (18, 22)]
+    for _ in range(2):  # the second time, from memory
+        assert on(0, 3) == (0, 22)
+        assert on(0, 1) == (0, Q(5, 4))
+        assert on(1, "3/2") == (Q(29, 4), Q(41, 4))
+        assert on("1/2", "3/2") == (Q(1, 4), Q(41, 4))
+        assert on("3/2", "5/2") == (Q(27, 4), 22)
+        assert on("1/2", "5/2") == (Q(1, 4), 22)
+    assert [tile.box for tile in tiling.leaves] == [box(0, 1), box(1, 2), box(2, 3)]
 
 
 @pytest.mark.parametrize(

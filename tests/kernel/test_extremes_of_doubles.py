@@ -7,7 +7,6 @@ import pytest
 from support import ROOT, check_document
 
 from iuaproof.kernel import limits
-from iuaproof.kernel.axioms.grid import heights
 from iuaproof.kernel.errors import Invalid, Rejected, Undecided
 from iuaproof.kernel.evidence import Cell, Evidence, Tiling, batches, refine
 from iuaproof.kernel.formula import parse
@@ -15,6 +14,7 @@ from iuaproof.kernel.interval import Interval, factors, point, weighted_sum
 from iuaproof.kernel.network import Layer, Network
 from iuaproof.kernel.numbers import Q, number
 from iuaproof.proofs.activations import squashable
+from iuaproof.proofs.rules.grid import require_affordable
 
 
 def prove(formula, sides, slopes, offset, error):
@@ -116,7 +116,7 @@ def test_a_large_grid_of_long_numbers(long):
     tail = {name: Q(int(name == long)) / 3**900 for name in ("spacing", "slope")}
     tiling = Tiling(Evidence((Q(1),), [Cell((1 + tail["slope"],), Q(0), Q(0))], "."), ((Q(0), Q(1)),))
     with pytest.raises(Rejected, match="too long for so many vertices"):
-        heights(tiling, (Q(1, 3_000_000) + tail["spacing"],), Q(0), Q(1), 1)
+        require_affordable(tiling, (Q(1, 3_000_000) + tail["spacing"],), Q(0), Q(1))
 
 
 def test_an_exact_network_that_no_double_can_evaluate():
@@ -125,5 +125,5 @@ def test_an_exact_network_that_no_double_can_evaluate():
     result = check_document(document)
     assert (result.verdict, result.reason) == (
         "undecided",
-        "network: a value of the network is beyond the range of double precision",
+        "conclusion: a value of the network is beyond the range of double precision",
     )

@@ -4,10 +4,16 @@ import pytest
 from formula_values import message, value
 
 from iuaproof.kernel import limits
-from iuaproof.kernel.errors import Invalid
+from iuaproof.kernel.errors import Invalid, Rejected
 from iuaproof.kernel.formula import parse
-from iuaproof.kernel.function import Graph
+from iuaproof.kernel.function import Function, Graph, Node
 from iuaproof.kernel.numbers import Q
+
+
+def same_function(f, g):
+    """Whether both have one normal form, with variables matched by position."""
+    graph = Graph()
+    return graph.include(f) == graph.include(g)
 
 
 @pytest.mark.parametrize(
@@ -37,7 +43,7 @@ def test_outputs_and_indexed_variables():
 
 
 def test_decimals_are_exact():
-    assert parse("1e17*(0.1+0.2-0.3)+x", ("x",)).same_as(parse("x", ("x",)))
+    assert same_function(parse("1e17*(0.1+0.2-0.3)+x", ("x",)), parse("x", ("x",)))
 
 
 @pytest.mark.parametrize(
@@ -51,51 +57,16 @@ def test_decimals_are_exact():
     ],
 )  # fmt: skip
 def test_normal_form(a, b, same):
-    assert parse(a, ("x", "y")).same_as(parse(b, ("x", "y"))) is same
+    assert same_function(parse(a, ("x", "y")), parse(b, ("x", "y"))) is same
 
 
 def test_variables_match_by_position():
-    assert parse("a-b", ("a", "b")).same_as(parse("x-y", ("x", "y")))
-    assert not parse("x", ("x",)).same_as(parse("x", ("x", "y")))
+    assert same_function(parse("a-b", ("a", "b")), parse("x-y", ("x", "y")))
+    assert not same_function(parse("x-y", ("y", "x")), parse("x-y", ("x", "y")))
 
 
 def test_only_needed_nodes_are_kept():
     assert [node.op for node in parse("t = exp(x); sin(y)", ("x", "y")).nodes] == ["var", "sin"]
-
-
-@pytest.mark.parametrize(
-    ("text", "column", "reason"),
-    [
-        ("2x", 2, "write a product with '*'"), ("(x)(x)", 4, "operator is missing"), ("sin x", 5, "as in sin(x)"),
-        ("x+cos", 3, "as in cos(x)"), ("x+y", 3, "--domain y=0:1"), ("(x", 3, "')' is missing"),
-        ("(x)+", 5, "ends too early"),
-        ("", 1, "ends too early"), ("x $ 2", 3, "'$' is not expected"),
-        ('__import__("os")', 12, "'\"' is not expected"),
-        ("x)", 2, "')' is not expected"), ("ln(x)", 1, "did you mean log?"), ("SIN(x)", 1, "did you mean sin?"),
-        ("x(2)", 1, "write x*(…)"), ("qqq(x)", 1, "qqq is not a function\n"), ("sin(x,x)", 1, "take 2 arguments"),
-        ("max(x)", 1, "take 1 argument\n"), ("smoothrelu(x,0)", 1, "must be positive"),
-        ("smoothrelu(x,x)", 1, "rational constant"),
-        ("table(x,1,0,1,2)", 1, "knots of a table must increase"), ("table(x,1,0)", 1, "take 3"),
-        ("table(x,0,0,1,1,2)", 1, "take 6"),
-        ("x=1; x", 1, "already in use"), ("sum(x,x=1..2)", 7, "already in use"), ("sum(x,i=2..1)", 7, "range is empty"),
-        ("max(x,i=1..2)", 1, "only sum and prod"), ("x[1/2]", 1, "whole number"),
-        ("sum(x,i=1..1e9)", 12, "whole number"),
-        ("sum(x,i=1..2)+i", 15, "i has no domain"), ("(" * 500 + "x" + ")" * 500, 402, "nested more than 100"),
-    ],
-)  # fmt: skip
-def test_errors_point_at_the_place(text, column, reason):
-    with pytest.raises(Invalid) as error:
-        parse(text, ("x",))
-    message, shown, caret = str(error.value).split("\n")
-    assert message.startswith(f"column {column} ")
-    assert reason in message + "\n"
-    assert shown[len(caret) - 1 :] == text[column - 1 : column + 29]
-
-
-def test_control_characters_stay_out_of_messages():
-    with pytest.raises(Invalid) as error:
-        parse("x+\x1b[2J", ("x",))
-    assert "\x1b" not in str(error.value)
 
 
 @pytest.mark.parametrize(
@@ -117,34 +88,13 @@ def test_what_is_within_the_limits_is_read():
     assert value("+".join(["x"] * 3000), x=1) == pytest.approx([3000])
 
 
-def test_a_message_shows_the_text_just_before_the_place():
-    assert message("1+" * 50 + "y").split("\n")[1:] == ["  " + "1+" * 20 + "y", " " * 42 + "^"]
-    assert "column 1 of the formula: '$' is not expected" in message("$")
-
-
 def test_every_knot_must_increase():
     assert "must increase" in message("table(x, 0,0, 2,0, 1,0)")
 
 
 def test_powers_of_zero_are_constants_where_they_are_defined():
-    assert parse("0^0; 0^1", ("x",)).same_as(parse("1; 0", ("x",)))
+    assert same_function(parse("0^0; 0^1", ("x",)), parse("1; 0", ("x",)))
     assert parse("0^-1", ("x",)).nodes[-1].op == "power"
-
-
-@pytest.mark.parametrize(
-    ("text", "reason"),
-    [
-        ("y = x^2", "give only the right-hand side"),
-        ("y = 2x", "an operator is missing"),
-        ("t = x; t +", "ends too early"),
-        ("np.sin(x)", "leave out 'np.'"),
-        ("x.sin(x)", "'.' is not expected"),
-        ("(x).y", "'.' is not expected"),
-        ("np $", "'$' is not expected"),
-    ],
-)
-def test_habits_from_other_languages_are_named(text, reason):
-    assert reason in message(text)
 
 
 def test_a_copy_never_drops_an_argument():
@@ -155,15 +105,29 @@ def test_a_copy_never_drops_an_argument():
 
 
 @pytest.mark.parametrize(
-    "name",
-    ["log10", "log2", "log1p", "asinh", "arcsinh", "erfc", "sign", "cot", "sinc", "exp2", "gelu", "atan2", "cbrt"],
+    ("text", "column", "reason"),
+    [
+        ("2x", 2, "its syntax is wrong"), ("(x)+", 5, "its syntax is wrong"), ("$", 1, "its syntax is wrong"),
+        ("x+y", 3, "the variable y has no domain"), ("sum(x,i=1..2)+i", 15, "the variable i has no domain"),
+        ("1+ln(x)", 3, "ln is not a function"), ("max(x)", 1, "max does not take 1 argument"),
+        ("sin(x,x)", 1, "sin does not take 2 arguments"), ("table(x,1,0)", 1, "table does not take 3 arguments"),
+        ("table(x,0,0,1,1,2)", 1, "table does not take 6 arguments"),
+        ("table(x,1,0,1,2)", 1, "the knots of a table must increase"),
+        ("smoothrelu(x,0)", 1, "the parameter a of smoothrelu must be positive"),
+        ("smoothrelu(x,x)", 1, "a rational constant is needed"), ("x=1; x", 1, "the name x is already in use"),
+        ("sum(x,x=1..2)", 7, "the name x is already in use"), ("sum(x,i=2..1)", 7, "the range is empty"),
+        ("max(x,i=1..2)", 1, "only sum and prod take a range, as in sum(x[i]^2, i=1..10)"),
+        ("sum(x,i=1/2..1)", 9, "an index must be a whole number up to 1,000,000"),
+        ("sum(x,i=1..1e9)", 12, "an index must be a whole number up to 1,000,000"),
+    ],
+)  # fmt: skip
+def test_an_error_has_its_column_and_reason(text, column, reason):
+    assert message(text) == f"column {column} of the formula: {reason}"
+
+
+@pytest.mark.parametrize(
+    "nodes", [(Node("var", (), (Q(0),)), Node("var", (), (Q(j),))) for j in (-1, 2)] + [[Node("pi")]]
 )
-def test_a_hint_never_names_another_function(name):
-    with pytest.raises(Invalid, match=f"{name} is not a function\n"):
-        parse(f"{name}(x)", ("x",))
-
-
-@pytest.mark.parametrize(("name", "same"), [("arctan", "atan"), ("ArcCos", "acos"), ("LN", "log"), ("Tanh", "tanh")])
-def test_a_hint_names_the_same_function(name, same):
-    with pytest.raises(Invalid, match=f"did you mean {same}[?]"):
-        parse(f"{name}(x)", ("x",))
+def test_a_function_is_fixed_and_reads_only_its_own_variables(nodes):
+    with pytest.raises(Rejected, match="reads a variable that it does not have"):
+        Function(("x", "y"), nodes, (0,))

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 from support import NUMPY
 
-from iuaproof.kernel.activation import Activation, Squash, activation_function, exactly
-from iuaproof.kernel.errors import Rejected
+from iuaproof.kernel.activation import Activation, Squash, exactly
 from iuaproof.kernel.interval import Interval, doubles, point
 from iuaproof.kernel.numbers import Q
 
@@ -17,7 +16,7 @@ RUNTIME, SUBTRACTION = 2.0**-20, 2.0**-24  # the stated assumption on a runtime,
 def squash(name, float32, height=1, doubt=0):
     left, right = LIMITS[name]
     floor, ceiling = Q(left) - doubt, None if right is None else Q(right) + doubt
-    return Squash(Activation(name, activation_function(name), floor, ceiling), float32, Q(height))
+    return Squash(Activation(name, floor, ceiling), float32, Q(height))
 
 
 @pytest.mark.parametrize("name", LIMITS)
@@ -60,10 +59,3 @@ def test_the_extremes_hold_the_values_far_out(name, float32):
     (lo, hi), far = each.extremes(), each.at(Interval(exactly(Q(-60)), exactly(Q(60))))
     for gap in (far.lo[0] - lo, hi - far.hi[0]):
         assert -1e-13 < float(gap) < 1e-13 + float32 * 10 * RUNTIME
-
-
-@pytest.mark.parametrize("side", [(-1, 1), (-2, -1)])
-def test_the_activation_must_be_defined_at_both_ends(side):
-    root = Squash(Activation("sqrt(x)", activation_function("sqrt(x)"), (Q(0), Q(0)), None), False)
-    with pytest.raises(Rejected, match="cannot be evaluated"):
-        root.t(Interval(*(exactly(Q(end)) for end in side)))

@@ -6,8 +6,8 @@ import mpmath
 import numpy as np
 import pytest
 
+from iuaproof.confirm import tabulated as module
 from iuaproof.confirm.tabulated import tabulated
-from iuaproof.kernel import tabulated as module
 from iuaproof.kernel.formula import parse
 from iuaproof.kernel.network import rigorously
 
