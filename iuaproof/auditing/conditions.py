@@ -8,7 +8,7 @@ from ..kernel.errors import Undecided
 from ..kernel.lemma import Condition, Lemma
 from ..kernel.numbers import Q, number
 from ..kernel.solver import Translation, model_of
-from ..kernel.terms import NUMBER, Term, term
+from ..kernel.terms import NUMBER, PROPOSITION, Term, term
 from ..proofs.conditions import allows, margin_of, sides
 from ..proofs.text import text
 
@@ -44,6 +44,7 @@ class Countermodel:
     condition: Condition
     lemma: Lemma
     values: dict[str, Q]  # of the lemma's own numbers, and the bounds of its forms
+    propositions: dict[str, bool]
 
 
 def _unknowns(lemma: Lemma, values: Values) -> Iterator[Term]:
@@ -78,5 +79,7 @@ def countermodel(failing: Condition, lemmas: Sequence[Lemma], values: Values) ->
                 found = model.eval(in_z3(part.unfolded().substitute(pinned)), model_completion=True)
                 rational = found.approx(20) if z3.is_algebraic_value(found) else found
                 shown[text(part)] = number(str(rational.as_string()))
-            return Countermodel(failing, lemma, shown)
+            names = {x.name: x for t in (*lemma.given, lemma.shows) for x in t.variables if x.sort == PROPOSITION}
+            truths = {name: z3.is_true(model.eval(in_z3(names[name]), model_completion=True)) for name in sorted(names)}
+            return Countermodel(failing, lemma, shown, truths)
     return None

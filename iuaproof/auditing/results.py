@@ -14,8 +14,8 @@ from ..present.describe import box_text, goal_rows, witness_fields, witness_rows
 from ..present.document import Table
 from ..present.results import Result, Rows, filled
 from ..present.terminal import WIDTH, paragraph, table_text
-from ..proofs.text import text
-from .conditions import Evaluated
+from ..proofs.text import definitions, text
+from .conditions import Countermodel, Evaluated
 from .intervals import Admissible, End
 from .ledger import Ledger
 from .parameters import OPTIONS
@@ -66,6 +66,15 @@ def _condition_fields(ledger: Ledger, each: Evaluated) -> dict[str, Any]:
     }
 
 
+def _countermodel_fields(model: Countermodel) -> dict[str, Any]:
+    return {
+        "condition": model.condition.name,
+        "lemma": model.lemma.name,
+        "values": {name: str(value) for name, value in model.values.items()},
+        "propositions": model.propositions,
+    }
+
+
 def _ledger_fields(ledger: Ledger) -> dict[str, Any]:
     return {
         "step": ledger.step,
@@ -76,10 +85,7 @@ def _ledger_fields(ledger: Ledger) -> dict[str, Any]:
             OPTIONS[name]: interval and {"lo": _end_fields(interval.lo), "hi": _end_fields(interval.hi)}
             for name, interval in ledger.intervals.items()
         },
-        "countermodels": [
-            {"condition": m.condition.name, "lemma": m.lemma.name, "values": {k: str(v) for k, v in m.values.items()}}
-            for m in ledger.countermodels
-        ],
+        "countermodels": list(map(_countermodel_fields, ledger.countermodels)),
         "repairs": [{OPTIONS[name]: numeral(q) for name, q in repair.items()} for repair in ledger.repairs],
     }
 
@@ -139,12 +145,14 @@ def _countermodels(ledger: Ledger, place: str) -> Table:
     for condition in ledger.failing:
         rows.append(("without", condition.name))
         if model := found.get(condition):
-            at = ", ".join(f"{name}={show(value)}" for name, value in model.values.items())
+            at = [f"{name}={show(value)}" for name, value in model.values.items()]
+            at += [f"{name}={str(truth).lower()}" for name, truth in model.propositions.items()]
             rows.append(("lemma", f"{model.lemma.name}: {model.lemma.purpose}"))
-            rows += [("given", text(premise)) for premise in model.lemma.given]
-            rows += [("false", text(model.lemma.shows)), ("at", at or "the parameters alone")]
+            rows += [("where", text(definition)) for definition in definitions(model.lemma)]
+            rows += [("given", text(premise)) for premise in (*model.lemma.assumes, *model.lemma.given)]
+            rows += [("false", text(model.lemma.shows)), ("at", ", ".join(at) or "the parameters alone")]
         else:
-            rows.append(("", "z3 finds no countermodel at these values, but the kernel requires the condition"))
+            rows.append(("", "z3 finds no countermodel at these values, but a check requires the condition"))
     return Table(("", "in the lemma's terms"), rows, f"Countermodels from z3{place}")
 
 

@@ -1,4 +1,4 @@
-"""From a proof that holds or fails to a verdict on the network. Only the kernel says proved or refuted."""
+"""From a proof that holds or fails to a verdict on the network."""
 
 from contextlib import suppress
 
@@ -36,7 +36,10 @@ def from_parameters(design: GridDesign, choice: Choice) -> AuditResult:
     """The kernel's check of the evidence, the lemmas and their conditions, without the list of boxes."""
     tiling = design.lattice(choice).tiling
     checked = check_parameters(design.lemmas, design.values(choice), tiling, design.goal.graph)
-    note = "the kernel proved the evidence, the lemmas and the conditions; the network was not built"
+    note = (
+        "the kernel proved the evidence, the lemmas, and the conditions at values that untrusted code measured; "
+        "the network was not built, so this is weaker than a check"
+    )
     return _if_proved(checked, AuditResult(verdict="proved", basis="parameters", note=note))
 
 

@@ -100,10 +100,11 @@ class ExportResult(Result):
 
 
 def _scripts(kind: Kind[Any], checked: Checked) -> dict[str, bytes]:
-    width = len(str(len(checked.lemmas)))
+    lemmas = checked.trace.discharged
+    width = len(str(len(lemmas)))
     texts = {
         f"{i:0{width}}-lemma-{re.sub(r'[^A-Za-z0-9.]+', '-', lemma.name).strip('-')}": script(lemma)
-        for i, lemma in enumerate(checked.lemmas, 1)
+        for i, lemma in enumerate(lemmas, 1)
     }
     texts |= {f"step-{i}": text for i, text in kind.queries().items()}
     return {f"{name}.smt2": text.encode() for name, text in texts.items()}

@@ -34,7 +34,7 @@ class Layout:
 def lay_out(graph: LemmaGraph) -> Layout:
     """The library ranks and orders the nodes; it knows no widths, so each row is then spread out and centred."""
     count = len(graph.nodes)
-    widths = [14 + 0.56 * FONT * max(map(len, node.lines)) for node in graph.nodes]
+    widths = [14 + 0.6 * FONT * max(map(len, node.lines)) for node in graph.nodes]
     pairs = [(parent, child) for child, node in enumerate(graph.nodes) for parent in node.parents]
     rows: dict[int, list[tuple[int, int]]] = defaultdict(list)  # of (component, node); bends are numbered past nodes
     routes: dict[tuple[int, int], list[tuple[int, int]]] = {}

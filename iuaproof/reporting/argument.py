@@ -22,6 +22,7 @@ from ..present.document import (
 )
 from ..present.maths import spelled, typeset, typeset_number
 from ..proofs.dependencies import without_circles
+from ..proofs.lemmas.summation import THEOREM
 from ..proofs.text import Shown, conjuncts, definitions, shown
 from .chapters import chapters
 from .record import Record, Tightest
@@ -34,6 +35,10 @@ _LINE = 64  # roughly, in characters
 
 def anchor(lemma: Lemma) -> str:
     return "lemma-" + re.sub(r"[^a-z0-9]+", "-", lemma.name.lower()).strip("-")
+
+
+def title(lemma: Lemma) -> str:
+    return f"{'Theorem' if lemma is THEOREM else 'Lemma'} {lemma.name}"
 
 
 def link(lemma: Lemma) -> Link:
@@ -70,7 +75,7 @@ def graphs(records: Records) -> Iterator[LemmaGraph]:
         key = ", ".join(f"{look.mark} {look.word}" for status, look in LOOKS.items() if status in statuses)
         caption = f"{'; '.join(group)}. An arrow leads down to a lemma that rests on it."
         if any(len(parents[lemma]) < len(set(records[lemma].parents) & set(records)) for lemma in own):
-            caption += " Where lemmas feed each other in a circle, one arrow is left out."
+            caption += " Some lemmas feed each other, and arrows that would lead back up are left out."
         yield LemmaGraph(f"graph-{number}", nodes, f"{caption} Key: {key}.")
 
 
@@ -120,7 +125,7 @@ def _outcome(lemma: Lemma, record: Record) -> tuple[str, list[Line]]:
 
 
 def _lemma(lemma: Lemma, record: Record, records: Records, several: bool) -> Iterator[Block]:
-    yield Heading(f"Lemma {lemma.name}", 3, anchor(lemma), Badge(record.status, LOOKS[record.status].word))
+    yield Heading(title(lemma), 3, anchor(lemma), Badge(record.status, LOOKS[record.status].word))
     yield say(*_prose(lemma.purpose))
     general = _statement(lemma, {})
     parents = joined(link(parent) if parent in records else parent.name for parent in record.parents)

@@ -22,7 +22,8 @@ _PROSE: dict[str, tuple[str, ...]] = {
         "The range of f is cut into K slices of height τ. The network has one signal for each, and its output is y0 "
         "plus τ times their sum. Fix a box, on which f runs from l to u. The slice that starts at height y must be on "
         "if l > y + δ′ and off if u < y + τ − δ′, where δ′ is what is left of δ after leaks and rounding; otherwise "
-        "it may take any value in [0, 1]. Each slice that obeys this extends the bounds on the sum N by one slice.",
+        "it may take any value in [0, 1]. Each slice S that obeys this extends the bounds on the sum N of the j "
+        "slices before it.",
         "Only the outer inclusion needs a proof. Used on the single points where f is least and greatest, it gives the "
         "inner one, because the bounds on a box hold the network's value at each of its points.",
     ),
@@ -35,6 +36,9 @@ _PROSE: dict[str, tuple[str, ...]] = {
         "V the span of the values at the vertices of that box, rounded outward to the grid.",
         "The paper construction uses every admissible box. The shallow one needs only the maximal ones, since every "
         "admissible box lies inside one of them.",
+        "Words in the formulas are propositions about the box: inside, that it lies in a grid box on the j axes so "
+        "far; apart, that it is a whole spacing away on one of them; some, that it lies in one of the j grid boxes "
+        "so far; and here, that it meets a widened cell of the evidence.",
     ),
     "tree": (
         "Slices as decision trees",
@@ -42,10 +46,11 @@ _PROSE: dict[str, tuple[str, ...]] = {
         "above the slice's middle. A drive of weight W is a value within ±(W − 1) that no step has read yet; it is on "
         "above 1 − Wθ and off below Wθ − 1.",
         "Each node has one fact, made from those of its parts: for a box that meets a node's region, widened by γ, "
-        "the node's drive is on if "
-        "the slice must be on, and off if it must be off. A box may straddle a cut, so the two parts are joined by a "
-        "multiplexer that is decided whenever they agree. A box may also stick out of a cell, so a leaf clamps its "
-        "inputs to the cell first. X is one side of the box.",
+        "the node's drive is on if the slice must be on, and off if it must be off. A box may straddle a cut, so the "
+        "two parts are joined by a multiplexer that is decided whenever they agree. A box may also stick out of a "
+        "cell, so a leaf clamps its inputs to the cell first.",
+        "X is one side of the box, S a signal, and M the range of a cell's model on the box. The proposition here says "
+        "that the box meets the node's widened region; first and second, or below and above, say so of its two parts.",
     ),
     "affine": (
         "Affine models",

@@ -26,6 +26,8 @@ from .trust import trusted
 
 _STEPS = 12  # listed one by one
 _FORMULA = 4000  # characters shown
+_FOLLOWED = "These are the links that the check followed: a lemma took a fact from another, or z3 used one for another."
+_POSSIBLE = "The check completed no chain of facts. These are the lemmas that it may need, and the links they allow."
 _STAGES = {
     "activation": "z3 and Arb show that it is non-decreasing, and has the floor and any ceiling that a step needs.",
     "obligations": "The certificate lists the lemmas that its steps need, unless another release worded them.",
@@ -153,6 +155,6 @@ def of_check(result: CheckResult, pictures: bool = True) -> Document:
     if checked.trace.parameters:
         blocks += [Heading("The numbers", 1, "numbers"), *_numbers(checked)]
     if lemmas:
-        blocks += [Heading("Dependencies", 1, "dependencies"), *graphs(lemmas)]
+        blocks += [Heading("Dependencies", 1, "dependencies"), say(_FOLLOWED if result else _POSSIBLE), *graphs(lemmas)]
         blocks += [Heading("The argument", 1, "argument"), NUMBERING, *argument(lemmas, several)]
     return Document(title, blocks)

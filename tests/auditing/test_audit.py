@@ -1,5 +1,6 @@
 import json
 import shlex
+from contextlib import nullcontext
 from fractions import Fraction
 
 import numpy as np
@@ -7,22 +8,24 @@ import pytest
 from support import document_of, proved, python_function
 
 import iuaproof
-from iuaproof.auditing.conditions import broken
+from iuaproof.auditing.conditions import Evaluated, broken
 from iuaproof.auditing.intervals import Varied
 from iuaproof.auditing.verdicts import from_parameters
+from iuaproof.claims.checking import check
 from iuaproof.claims.problem import read_goal
 from iuaproof.cli import run
 from iuaproof.construct import auto
 from iuaproof.construct.design import size_of
-from iuaproof.construct.grid import _count_all
 from iuaproof.construct.parameters import Setting
-from iuaproof.kernel import check as kernel
+from iuaproof.kernel.check import check_parameters
+from iuaproof.kernel.errors import Rejected
 from iuaproof.kernel.lemma import Condition
 from iuaproof.kernel.numbers import Q
-from iuaproof.kernel.terms import in_sympy, variables
+from iuaproof.kernel.terms import variables
 from iuaproof.proofs.activations import squashable
-from iuaproof.proofs.conditions import conditions_of
-from iuaproof.proofs.rules.grid import all_boxes
+from iuaproof.proofs.conditions import conditions_of, holds, margin_of
+from iuaproof.proofs.replay import sketch
+from iuaproof.proofs.rules.grid import all_boxes, count_boxes
 
 SINE = ("sin(2*x)+1", "x=0:5")
 SYMBOLS = {"tau": "τ", "epsilon": "ε", "theta": "θ", "mu": "μ", "delta": "δ"}
@@ -56,7 +59,7 @@ def test_example_4_1_is_proved_with_room_for_a_larger_tau(example):
 def test_example_4_1_gets_the_same_network_from_audit_and_certify(activation):
     audited = iuaproof.audit(*SINE, "1.2", construction="paper", activation=activation)
     certified = proved(*SINE, "1.2", construction="paper", activation=activation, precision="exact")
-    assert certified.checked.derivations[0].values == audited.steps[0].values
+    assert certified.checked.trace.parameters[0].values == audited.steps[0].values
     assert certified.neurons == audited.sizes[0].size.neurons == {"sigmoid": 349, "relu": 698}[activation]
 
 
@@ -94,8 +97,8 @@ def test_the_kernel_agrees_at_the_ends_of_the_intervals(construction, function, 
     for name in ("tau", "theta"):
         end = result.intervals[name].hi
         inside, outside = (choice | {SYMBOLS[name]: at} for at in (end.inside, end.value * Q(100001, 100000)))
-        assert kernel.check(design.certificate(inside, design.step(inside, 50_000))).verdict == "proved"
-        assert not end.condition.holds(design.values(outside))
+        assert check(design.certificate(inside, design.step(inside, 50_000))).verdict == "proved"
+        assert not holds(end.condition, design.values(outside))
 
 
 def test_no_hole_where_a_slice_is_added():
@@ -104,9 +107,9 @@ def test_no_hole_where_a_slice_is_added():
     choice = {symbol: result.steps[0].values[symbol] for symbol in SYMBOLS.values()}
     # Where τ passes 1/8 a slice goes, and the leak drops; δ falls in that notch.
     choice["δ"] = Q(1, 8) + result.steps[0].values["ω"] + Q(22, 1000)
-    conditions = conditions_of([design.theorem])
-    holds = [not broken(conditions, design.values(choice | {"τ": Q(t, 10**4)})) for t in (1240, 1250, 1251)]
-    assert holds == [True, False, True]
+    conditions = conditions_of(design.lemmas)
+    held = [not broken(conditions, design.values(choice | {"τ": Q(t, 10**4)})) for t in (1240, 1250, 1251)]
+    assert held == [True, False, True]
     pinned = {option: str(choice[symbol]) for option, symbol in SYMBOLS.items()}
     assert Q(124, 1000) < iuaproof.audit("x", "x=0:1", activation="relu", **pinned).intervals["tau"].hi.value < Q(1, 8)
 
@@ -114,7 +117,7 @@ def test_no_hole_where_a_slice_is_added():
 def test_ends_are_exact_where_linear_and_bracketed_elsewhere():
     (p,) = variables("p")
     conditions = [Condition("low", 3 * p > 1), Condition("high", p * p <= 2)]
-    line = Varied("p", lambda condition, at: condition.margin({"p": at}))
+    line = Varied("p", lambda condition, at: margin_of(condition, {"p": at}))
     for start in (Q(1), Q(1, 100), Q(50)):
         interval = line.admissible(conditions, start)
         assert (interval.lo.value, interval.lo.exact, interval.lo.closed, interval.lo.condition.name) == (
@@ -128,18 +131,24 @@ def test_ends_are_exact_where_linear_and_bracketed_elsewhere():
 
 
 def test_margins_agree_with_the_kernel(example):
-    step = example.steps[0]
+    """The kernel accepts a condition exactly where its margin allows, as each value is moved both ways."""
+    step, outcomes = example.steps[0], set()
     for each in step.conditions:
-        sides = (str(in_sympy(side, step.values)) for side in each.condition.inequality.args)
-        assert tuple(sides) == (str(each.left), str(each.right))
-        assert each.holds and each.condition.holds(step.values)
+        assert each.holds and each.margin == abs(each.left - each.right)
+        for variable in each.condition.inequality.variables:
+            for change in (-1000, Q(1, 1000), 1000):
+                values = step.values | {variable.name: step.values[variable.name] + change}
+                outcomes.add(held := Evaluated.at(each.condition, values).holds)
+                with nullcontext() if held else pytest.raises(Rejected, match="fails"):
+                    each.condition.check(values)
+    assert outcomes == {True, False}
 
 
 @pytest.mark.parametrize("shape", [(9,), (5, 4), (3, 4, 3)])
 def test_boxes_are_counted_as_the_kernel_lists_them(shape):
     for seed in range(5):
         admissible = np.random.default_rng(seed).random(shape) < 0.8
-        assert _count_all(admissible[None]) == len(list(all_boxes(admissible)))
+        assert count_boxes(admissible[None]) == len(list(all_boxes(admissible)))
 
 
 @pytest.mark.parametrize("construction", ["paper", "shallow"])
@@ -147,8 +156,8 @@ def test_values_without_boxes_are_those_of_the_check(construction):
     design = design_of(construction, read_goal("x*y", "x=0:1,y=0:1", "0.3"), "sigmoid")
     choice = design.complete({"ε": Q(1, 5), "τ": Q(1, 20)})
     certificate = design.certificate(choice, design.step(choice, 50_000))
-    assert kernel.check(certificate).derivations[0].values == design.values(choice)
-    estimate, built = design.estimate(choice), size_of(kernel.build(certificate)[0])
+    assert check(certificate).trace.parameters[0].values == design.values(choice)
+    estimate, built = design.estimate(choice), size_of(sketch(certificate))
     assert (estimate.depth, estimate.weight) == (built.depth, built.weight)
     assert built.neurons / 2 <= estimate.neurons <= 2 * built.neurons
 
@@ -166,11 +175,20 @@ def test_a_coarse_tau_is_refuted_and_replayed(capsys):
     (model,) = step["countermodels"]
     at = {name: Fraction(value) for name, value in (step["values"] | model["values"]).items()}
     assert model["lemma"] == "B.2(2, vertex)"
-    assert at["l"] > at["y"] + at["δ′"] and at["f_x"] >= at["l"] and abs(at["f_x"] - at["v"]) <= at["ω"]
-    assert at["v"] < at["y"] + at["o"]
+    assert at["l"] > at["y"] + at["δ′"] and at["V_lo"] >= at["l"] - at["ω"]
+    assert at["V_lo"] < at["y"] + at["o"]
     assert [list(repair) for repair in step["repairs"]] == [["tau"], ["delta"]]
     repaired = iuaproof.audit(*SINE, "0.3", activation="relu", max_neurons=1, **step["repairs"][0])
     assert (repaired.verdict, repaired.basis) == ("proved", "parameters")
+
+
+def test_a_countermodel_gives_its_propositions_a_truth():
+    document = document_of(proved("x*sin(x+y)", "x=0:1,y=0:2", "0.2", construction="compact"))
+    document["claim"]["delta"] = "1/100"
+    result = iuaproof.audit(json.dumps(document).encode(), box="x=0:1,y=0:2")
+    models = {model["lemma"]: model for model in result.json()["steps"][0]["countermodels"]}
+    assert models["leaf(half-space)"]["propositions"] == {"here": True}  # or its conclusion would hold
+    assert "here=true" in str(result) and max(map(len, str(result).splitlines())) < 80
 
 
 def test_theta_must_suit_the_number_of_boxes():
@@ -206,16 +224,12 @@ def test_a_verdict_from_parameters_needs_the_kernel_s_conditions():
     assert outcome.verdict == "undecided" and "δ covers a slice's rise" in outcome.reason
 
 
-@pytest.mark.parametrize(
-    ("function", "domain", "reason"), [("x^2", "x=0:1", "not shown to be within"), ("x", "x=0:2", "another problem")]
-)
-def test_a_verdict_from_parameters_needs_evidence_for_the_claim_itself(function, domain, reason):
+@pytest.mark.parametrize(("function", "verdict"), [("x", "proved"), ("x^2", "rejected")])
+def test_a_verdict_from_parameters_needs_true_evidence(function, verdict):
     design = design_of("paper", read_goal("x", "x=0:1", "0.3"), "sigmoid")
-    choice = design.complete({})
-    claim = design_of("paper", read_goal(function, domain, "0.3"), "sigmoid").claim(choice)
-    sizes = design.slices(choice)[1], design.largest(choice)
-    checked = kernel.check_unlisted(claim, design.unlisted(choice), design.lattice(choice).tiling, *sizes)
-    assert checked.verdict == "rejected" and reason in checked.reason
+    choice, graph = design.complete({}), read_goal(function, "x=0:1", "0.3").graph
+    checked = check_parameters(design.lemmas, design.values(choice), design.lattice(choice).tiling, graph)
+    assert checked.verdict == verdict and (verdict == "proved" or "not shown to be within" in checked.reason)
 
 
 def test_a_theta_below_double_precision_is_undecided():
@@ -229,7 +243,7 @@ def test_certificates(function, construction):
     result = iuaproof.audit(made)
     assert result.verdict == "proved" and result.sizes[0].size.neurons == made.neurons
     for ledger, step in zip(result.steps, made.certificate.proof, strict=True):
-        assert [each.condition for each in ledger.conditions] == conditions_of(step.lemmas())
+        assert [each.condition for each in ledger.conditions] == conditions_of(step.lemmas(made.certificate.claim))
 
     def with_delta(delta):
         document = document_of(made)

@@ -51,7 +51,7 @@ def test_lemmas_are_one_object_each_in_the_paper_s_order(capsys):
     assert run(["lemmas", "--json"]) == 0
     names = [json.loads(line)["name"] for line in capsys.readouterr().out.splitlines()]
     assert sorted(names) == sorted(lemma.name for lemma in LIBRARY)
-    wanted = ["2.4", "4.8(1)", "4.8(2)", "4.8(3)", "4.10(1)", "B.2(1)", "B.2(3)", "B.10(grid)", "split(plane)"]
+    wanted = ["2.4", "3.7", "4.8(1)", "4.8(2)", "4.8(3)", "4.10(1)", "B.2(1)", "B.2(3)", "B.10(total)", "split(plane)"]
     assert [name for name in names if name in wanted] == wanted
 
 

@@ -20,11 +20,12 @@ class Run:
     megabytes: float
 
 
-def iuaproof(*args, timeout=None):
+def iuaproof(*args, timeout=None, source=None):
+    """`source` is the folder of the release to run, if that is not the installed one."""
     command = [*(["timeout", str(timeout)] if timeout else []), sys.executable, "-m", "iuaproof", *map(str, args)]
     with tempfile.TemporaryFile() as output:
         start = time.perf_counter()
-        process = subprocess.Popen([*command, "--json"], stdout=output, stderr=subprocess.DEVNULL)
+        process = subprocess.Popen([*command, "--json"], stdout=output, stderr=subprocess.DEVNULL, cwd=source)
         _, process.returncode, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         output.seek(0)

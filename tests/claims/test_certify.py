@@ -1,6 +1,7 @@
 """Networks against Definition 3.6 under the tests' own evaluator, and awkward inputs."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,9 +12,9 @@ from iuaproof.claims.approximation.confirm import confirm
 from iuaproof.confirm import precise
 from iuaproof.confirm.confirmation import Disagreement
 from iuaproof.formats.certificate import encode
-from iuaproof.kernel import check as kernel
 from iuaproof.kernel.interval import Interval
-from iuaproof.proofs import gadgets
+from iuaproof.proofs.lemmas import leaf
+from iuaproof.proofs.replay import sketch
 from iuaproof.proofs.rules.tree import Tree
 
 SINE, WAVE = ("sin(2*x)+1", "x=0:5"), ("sin(x*y)+0.5*cos(x+y)", "x=0:2,y=0:2")
@@ -40,21 +41,7 @@ def error_of(result, count=150):
 @pytest.mark.parametrize("activation", ACTIVATIONS)
 def test_example_4_1_is_confirmed_on_all_boxes(activation):
     result = proved(*SINE, 1.2, activation=activation, construction="paper", confirm=True)
-    assert result.lemmas == [
-        "2.4",
-        "4.2",
-        "4.3",
-        "4.5",
-        "4.6",
-        "4.7",
-        "4.8",
-        "4.10",
-        "4.11",
-        "B.1",
-        "B.2",
-        "B.3",
-        "B.10",
-    ]
+    assert " ".join(result.lemmas) == "3.7 4.2 4.3 4.5 4.6 4.7 4.8 4.10 4.11 B.1 B.2 B.3 B.10"
     assert (result.confirm.coverage, result.certificate.precision) == ("all", "float32")
     assert 0.3 < result.confirm.worst < 1
     assert error_of(result, 60) <= 1
@@ -120,13 +107,11 @@ def test_auto_prefers_shallow_while_it_is_small():
 
 def test_a_leaf_without_its_clamp_breaks_the_claim(monkeypatch):
     result = proved(*WAVE, 0.1, construction="compact", activation="relu")
-    # Each rung passes its input through, unclamped.
-    monkeypatch.setattr(gadgets, "rung", lambda total, ramp, x, lo, hi: total + (x - lo))
-    monkeypatch.setattr(
-        "iuaproof.kernel.rules.clamp.Ladders.rungs",
-        lambda self, axis, side: range(k := self.marks[axis].index(side[0]), k + 1),
-    )
-    network, _ = kernel.build(result.certificate)
+    # A ladder passes its input through, unclamped. A sketch asks z3 nothing, so it builds that.
+    _, *others = leaf.RUNG.shows.args
+    unclamped = leaf.RUNG.shows.predicate(leaf.X - leaf.a, *others)
+    monkeypatch.setattr(leaf, "RUNG", replace(leaf.RUNG, shows=unclamped))
+    network = sketch(result.certificate)
     assert worst_error(result.certificate.claim, network) > 1
 
 
@@ -171,7 +156,7 @@ def test_the_same_request_gives_the_same_bytes():
         ("asin(x+y)", "x=0:1,y=0:1", "asin(x+y) is undefined"),
         ("1/(x*x+y*y)", "x=-1:2,y=-1:1", "at x = 0, y = 0"),
         ("x", "x=5:0", "did you mean x=0:5"),
-        ("x+y", "x=0:1", "--domain y=0:1"),
+        ("x+y", "x=0:1", "`domain='y=0:1'`"),
         ("x", "x=0", "name=lo:hi"),
         ("x", "x=0:a", "upper end of x must be a number"),
         ("x", "x=0:1,x=0:2", "given twice"),

@@ -10,13 +10,15 @@ from msgspec import structs
 from support import ACTIVATIONS, ROOT, propagate
 
 import iuaproof
+from iuaproof.claims.checking import check
 from iuaproof.claims.reduction.confirm import confirm
 from iuaproof.cli import run
 from iuaproof.confirm.confirmation import Disagreement
+from iuaproof.kernel.clauses import BooleanFormula
 from iuaproof.kernel.errors import Rejected
-from iuaproof.kernel.lemma import closure, discharge
+from iuaproof.kernel.lemma import discharge
 from iuaproof.kernel.numbers import Q
-from iuaproof.proofs.lemmas import boolean, reduction, tree
+from iuaproof.proofs.lemmas import reduction
 from iuaproof.proofs.lemmas.library import LIBRARY
 
 EXAMPLE = [[1, -2, 3], [-1, 2, 4]]
@@ -147,12 +149,9 @@ def test_invalid(formula, options, message):
         iuaproof.reduce(formula, **options)
 
 
-def test_the_lemmas_are_in_the_library_and_share_the_gates_of_compact():
-    for lemma in closure(reduction.THEOREMS):
-        assert lemma in LIBRARY
-        discharge(lemma)
-    assert {tree.CONJOIN, tree.LIFT, tree.FIRE} == set(boolean.AND.parents)
-    assert {tree.DISJOIN, tree.LIFT, tree.FIRE} == set(boolean.OR.parents)
+def test_the_lemmas_are_in_the_library():
+    for options in ({}, {"delta": "0.5"}):
+        assert set(reduced(EXAMPLE, **options).checked.lemmas) <= set(LIBRARY)
 
 
 @pytest.mark.parametrize("lemma", [reduction.EQ7, reduction.EQ8, reduction.EQ9, reduction.EQ17, reduction.EQ18])
@@ -161,10 +160,13 @@ def test_a_gadget_needs_its_bound_on_theta(lemma):
         discharge(replace(lemma, requires=lemma.requires[:-1]))
 
 
-@pytest.mark.parametrize("name", ["6.7", "B.5"])
-def test_four_literals_break_the_clause_lemma(name):
-    with pytest.raises(Rejected, match="countermodel"):
-        discharge(reduction._clause(name, 4))
+@pytest.mark.parametrize("form", ["cnf", "dnf"])
+def test_four_literals_break_the_clause_lemma(form, monkeypatch):
+    """So a wider clause must be narrowed first."""
+    result = reduced([[1, 2, 3, 4]], form=form)
+    monkeypatch.setattr(BooleanFormula, "narrowed", lambda formula: formula)
+    checked = check(result.certificate)
+    assert checked.verdict == "rejected" and "the numbers do not meet the premises of lemma Eq." in checked.reason
 
 
 def test_confirmation_notices_the_network_of_another_formula():

@@ -6,7 +6,16 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import assert_rejected, boxes_in, document_of, propagate, proved, python_function, worst_error
+from support import (
+    assert_rejected,
+    boxes_in,
+    document_of,
+    propagate,
+    proved,
+    python_function,
+    same_function,
+    worst_error,
+)
 
 import iuaproof
 from iuaproof.claims.problem import read_domain
@@ -38,14 +47,14 @@ def expressions():
 @given(expressions())
 def test_a_printed_formula_reads_back(text):
     function = parse(text, NAMES)
-    assert parse(formula(function), NAMES).same_as(function)
+    assert same_function(parse(formula(function), NAMES), function)
 
 
 def test_deep_and_shared_formulas_print_short():
     text = "a0 = pi + π; " + "".join(f"a{i + 1} = sin(a{i})*cos(a{i}) + v1; " for i in range(300)) + "a300; a7"
     function = parse(text, ("pi", "v1"))
     assert len(formula(function)) < 2 * len(text)
-    assert parse(formula(function), ("pi", "v1")).same_as(function)
+    assert same_function(parse(formula(function), ("pi", "v1")), function)
 
 
 @pytest.mark.parametrize(
@@ -65,7 +74,7 @@ def test_splits(text, outer, parts):
     split = Piece(text, NAMES, ((Q(0), Q(1)),) * 4).split
     variables = tuple(f"x{i + 1}" for i in range(len(parts)))
     assert [use.variables for use in split.inner] == parts
-    assert parse(split.outer, variables).same_as(parse(outer, variables))
+    assert same_function(parse(split.outer, variables), parse(outer, variables))
 
 
 def test_a_shared_variable_is_never_split():
@@ -79,7 +88,7 @@ def test_a_certificate_edited_to_share_a_variable_is_rejected():
     document = document_of(proved("x^2 + y^2 + z^2", "x=-1:1,y=-1:1,z=-1:1", "2%"))
     document["claim"]["function"] = "x^2 + x^2 + z^2"
     document["proof"][-1]["inner"][1]["variables"] = [0]
-    assert_rejected(document, "two parts share the variable x")
+    assert_rejected(document, "two parts share a variable")
 
 
 @settings(max_examples=8)
@@ -94,19 +103,19 @@ def test_composed_networks_meet_the_definition(outer, terms, activation):
 
 
 @pytest.mark.parametrize(
-    ("text", "domain", "delta", "lemma"),
+    ("text", "domain", "delta", "feature"),
     [
-        ("sqrt(x1^2 + x2^2 + x3^2 + x4^2 + x5^2)", "x1..x5=-1:1", "15%", "compose(clamp)"),
-        ("(x1 - 3)*(2 + sin(x2))*cosh(x3)*(x4 + 2)/(x5 + 3)", "x1..x5=-1:1", "5%", "compose(logarithm)"),
-        ("(x1 + x2 + x3)*(x4^2 - x5)", "x1..x5=-1:1", "8%", "compose(modulus)"),
-        ("x1*sin(x1 + x2 + x3 + x4 + x5)", "x1..x5=0:1", "10%", "compose(modulus)"),
-        ("0*log(x1) + x2^2 + sin(x3) + x4 + x5*x6", "x1..x4=1:2,x5=3:3,x6=0:1", "1%", "affine(total)"),
+        ("sqrt(x1^2 + x2^2 + x3^2 + x4^2 + x5^2)", "x1..x5=-1:1", "15%", "clamped"),
+        ("(x1 - 3)*(2 + sin(x2))*cosh(x3)*(x4 + 2)/(x5 + 3)", "x1..x5=-1:1", "5%", "logarithms"),
+        ("(x1 + x2 + x3)*(x4^2 - x5)", "x1..x5=-1:1", "8%", "modulus"),
+        ("x1*sin(x1 + x2 + x3 + x4 + x5)", "x1..x5=0:1", "10%", "modulus"),
+        ("0*log(x1) + x2^2 + sin(x3) + x4 + x5*x6", "x1..x4=1:2,x5=3:3,x6=0:1", "1%", "model"),
     ],
 )
-def test_each_kind_of_split(text, domain, delta, lemma):
+def test_each_kind_of_split(text, domain, delta, feature):
     result = proved(text, domain, delta)
-    assert result.fields()["construction"] == "composed"
-    assert lemma in [found.name for found in result.checked.discharged]
+    assert result.fields()["construction"] == "composed" and "compose" in result.lemmas
+    assert any(step.get(feature) for step in document_of(result)["proof"])
     assert error_of(result) <= 1
 
 

@@ -69,13 +69,13 @@ def test_delta_must_cover_the_worst_output(document):
 @pytest.mark.parametrize(
     ("outputs", "reason"),
     [
-        ([(0, [0])], "one step for each output"),
+        ([(0, [0])], "no later step uses step 1"),
         ([(0, [0]), (1, [1]), (1, [1])], "one step for each output"),
         ([], "every output needs a step"),
         ([(0, [0]), (None, [1])], "every output needs a step"),
         ([(1, [1]), (0, [0])], "output 0 is proved for another function"),
         ([(0, [0]), (1, [0])], "output 1 is proved for another function"),
-        ([(0, [0]), (1, [0, 1])], "part 1 is proved on another domain"),
+        ([(0, [0]), (1, [0, 1])], "another number of inputs"),
         ([(0, [0]), (2, [1])], "not an earlier step"),
     ],
 )
@@ -85,6 +85,6 @@ def test_wrong_outputs_are_rejected(document, outputs, reason):
 
 
 def test_a_step_for_one_output_does_not_prove_several(document):
-    document["proof"].pop()
-    document["obligations"].pop()
-    assert_rejected(document, "the last step is about another domain")
+    document["claim"] |= {"function": "x^2; x^3", "domain": document["claim"]["domain"][:1]}
+    document |= {"proof": document["proof"][:1], "wording": ""}
+    assert_rejected(document, "one step for each output")

@@ -11,10 +11,14 @@ import iuaproof
 from iuaproof.formats.smtlib import script
 from iuaproof.kernel.lemma import Lemma
 from iuaproof.kernel.numbers import Q
-from iuaproof.kernel.terms import function, maximum, minimum, variables
+from iuaproof.kernel.terms import variables
 from iuaproof.proofs.lemmas.library import LIBRARY
+from iuaproof.proofs.notation import absolute, forms, function, maximum, minimum, propositions
 
+COVERINGS = [("nl-ext", "none"), ("nl-cov", "true")]  # as docs/export.md says
 x, y = variables("x y")
+(X,) = forms("X")
+p, q = propositions("p q")
 
 
 def answer(lemma):
@@ -22,8 +26,11 @@ def answer(lemma):
 
 
 @pytest.mark.parametrize("lemma", LIBRARY, ids=lambda lemma: lemma.name)
-def test_cvc5_proves_every_lemma(lemma):
-    assert cvc5(script(lemma)) == "unsat"
+def test_z3_and_cvc5_prove_every_lemma(lemma):
+    solver = z3.Solver()
+    solver.from_string(script(lemma))
+    assert solver.check() == z3.unsat
+    assert cvc5(script(lemma), options=COVERINGS if lemma.name == "clamp(stretch)" else ()) == "unsat"
 
 
 def test_no_script_is_unsatisfiable_without_its_goal():
@@ -38,7 +45,10 @@ def test_no_script_is_unsatisfiable_without_its_goal():
     [
         (minimum(x, y) <= x, minimum(x, y) >= x),
         (maximum(x, y) >= y, maximum(x, y) <= y),
-        (abs(x) >= -x, abs(x) > 0),
+        (absolute(x) >= -x, absolute(x) > 0),
+        (X.lo <= X.hi, X.lo < X.hi),
+        ((X * -2 + 1).hi <= 1 - 2 * X.lo, (X * -2 + 1).hi <= 1 - 2 * X.hi),
+        ((p & q).implies(p), (p | q).implies(p)),
         ((x > 0).implies(x * Q(-1, 3) < 0), (x > 0).implies(x * Q(1, 3) < 0)),
         ((x - y / 4).equals(x + y * Q(-1, 4)), (x - y).equals(y - x)),
         ((x >= 0) | (x < 0), (x >= 0) & (x < 1)),

@@ -4,7 +4,7 @@ import numpy as np
 import onnx
 import pytest
 from onnx_models import function, write
-from support import data_file
+from support import data_file, same_function
 
 import iuaproof
 from iuaproof.formats import sexpr
@@ -248,7 +248,7 @@ def test_the_domain_names_the_inputs_and_output_picks_one(path, monkeypatch):
     write(path, "y = MatMul(x, w)", (1, 2), w=[[1.0, 2.0], [0.0, -0.5]])
     domain = (Axis("b", Q(0), Q(1)), Axis("a", Q(0), Q(1)))
     for output, formula in ((None, "b; 2*b - a/2"), ("1", "2*b - a/2"), ("Y_0", "b")):
-        assert parse(onnx_function(path, domain, output), ("b", "a")).same_as(parse(formula, ("b", "a")))
+        assert same_function(parse(onnx_function(path, domain, output), ("b", "a")), parse(formula, ("b", "a")))
     for arguments, reason in (
         ((None, None), "2 inputs, but there is no domain"),
         ((X, None), "2 inputs, but the domain has 1"),

@@ -64,12 +64,14 @@ def marabou(folder, row, seconds=20):
     return network.solve(propertyFilename=str(folder / row["vnnlib"]), verbose=False, options=options)[0]
 
 
-def cvc5(script, seconds=20):
+def cvc5(script, seconds=20, options=()):
     """What cvc5 prints, reading nothing but standard SMT-LIB 2.6."""
     api = tool("cvc5")
     solver = api.Solver(api.TermManager())
     solver.setOption("strict-parsing", "true")
     solver.setOption("tlimit-per", str(1000 * seconds))
+    for name, value in options:
+        solver.setOption(name, value)
     parser, printed = api.InputParser(solver), ""
     parser.setStringInput(api.InputLanguage.SMT_LIB_2_6, script, "script")
     while not (command := parser.nextCommand()).isNull():

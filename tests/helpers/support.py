@@ -10,6 +10,7 @@ from scipy.special import erf, expit
 
 import iuaproof
 from iuaproof.formats.certificate import encode
+from iuaproof.kernel.function import Graph
 
 ROOT = Path(__file__).parents[2]
 ACTIVATIONS = ["sigmoid", "tanh", "softsign", "relu", "elu", "softplus", "smoothrelu"]
@@ -104,6 +105,12 @@ def worst_error(claim, network, functions=None, count=200, marks=None, seed=0):
         least, most = sampled_range(f, lo, hi, rng)
         worst = np.max([worst, *np.abs(lower - least), *np.abs(upper - most)])
     return worst / float(min(claim.delta, 10**300))
+
+
+def same_function(first, second):
+    """Whether two parsed functions have one normal form."""
+    graph = Graph()
+    return first.variables == second.variables and graph.include(first) == graph.include(second)
 
 
 def proved(*args, **options):

@@ -18,16 +18,20 @@ from support import ROOT, check_document, document_of, proved
 import iuaproof
 from iuaproof.claims.approximation import explorer
 from iuaproof.cli import run
+from iuaproof.kernel.lemma import closure
 from iuaproof.kernel.numbers import Q
-from iuaproof.kernel.terms import maximum, named, variables
+from iuaproof.kernel.terms import variables
 from iuaproof.present import document as model
 from iuaproof.present.document import Table
 from iuaproof.present.graph import HEIGHT, lay_out
-from iuaproof.present.maths import conjuncts, typeset
+from iuaproof.present.maths import typeset
 from iuaproof.present.results import Result
+from iuaproof.proofs.activations import squashable
 from iuaproof.proofs.lemmas.library import LIBRARY
-from iuaproof.proofs.rule import Context
-from iuaproof.reporting.argument import anchor
+from iuaproof.proofs.notation import absolute, maximum, named
+from iuaproof.proofs.text import conjuncts, shown
+from iuaproof.proofs.text import text as term_text
+from iuaproof.reporting.argument import anchor, title
 from iuaproof.reporting.general import manual_page
 from iuaproof.reporting.proof import of_check
 from iuaproof.reporting.recipe import step_function
@@ -41,6 +45,10 @@ def example(construction="shallow", m=1):
     function, domain, delta = PROBLEMS[m]
     delta = delta if construction == "paper" else 0.3
     return proved(function, domain=domain, delta=delta, construction=construction)
+
+
+def example_data(name):
+    return json.loads((ROOT / "certificates" / f"{name}.json").read_bytes())
 
 
 def blocks(document, kind):
@@ -93,14 +101,17 @@ def written(source, path, **options):
 @pytest.mark.parametrize("m", [1, 2, 3])
 def test_a_document_follows_the_check(construction, m):
     result = example(construction, m)
-    document, lemmas = of_check(result), result.checked.discharged
+    document, lemmas = of_check(result), result.checked.lemmas
     assert document.blocks[0].badge.word == "proved" and set(stages(document).values()) == {"passed"}
     headings = [x.anchor for x in blocks(document, model.Heading) if x.badge]
     assert sorted(headings) == sorted(map(anchor, lemmas))
-    assert all(headings.index(anchor(p)) < headings.index(anchor(x)) for x in lemmas for p in x.parents)
+    assert all(headings.index(anchor(p)) < headings.index(anchor(x)) for x in lemmas for p in closure([x])[:-1])
     (graph,) = blocks(document, model.LemmaGraph)
     edges = {(graph.nodes[p].label, node.label) for node in graph.nodes for p in node.parents}
-    assert edges == {(p.name, x.name) for x in lemmas for p in x.parents}
+    used = {(use.lemma.name, x.name) for x in lemmas for use in x.uses}
+    taken = {(origin, name) for name, origins in result.checked.trace.followed.items() for origin in origins}
+    assert used <= edges <= used | taken
+    assert {node.label for node in graph.nodes} - {parent for parent, _ in edges} == {"3.7"}  # all lead to it
     assert [figure.name for figure in blocks(document, model.Figure)] == ["function", "worst", "slices", "gadgets"]
     worst = next(table for table in blocks(document, model.Table) if table.header[0] == "Box")
     assert 0 < max(float(row[-1]) for row in worst.rows) <= 1
@@ -123,7 +134,7 @@ def test_terms_keep_their_meaning():
     for term, values, expected in [
         (a - (b - c), {}, "a−(b−c_lo)"),
         (a / (b * c), {}, "a/(b·c_lo)"),
-        (abs(-(a + y0)) <= maximum(a, Q(1, 3)), {}, "|−(a+y_0)|≤max(a,1/3)"),
+        (absolute(-(a + y0)) <= maximum(a, Q(1, 3)), {}, "|−(a+y_0)|≤max(a,1/3)"),
         (a - b, {"b": Q(-2)}, "a−(−2)"),
         (a / b, {"b": Q(3, 10**500)}, "a/(3×10^−500)"),
         (named("d", a + b) * c, {"a": Q(1), "b": Q(1, 4)}, "1.25·c_lo"),
@@ -135,10 +146,9 @@ def test_terms_keep_their_meaning():
 def test_the_library_has_distinct_anchors_and_loses_no_symbol():
     assert len(set(map(anchor, LIBRARY))) == len(LIBRARY)
     for lemma in LIBRARY:
-        for part in conjuncts(lemma.goal):
-            shown = plain([typeset(part)])
-            assert [c for c in shown if c.isalpha() or c in "≤≥<>+−"] == [
-                c for c in str(part) if c.isalpha() or c in "≤≥<>+−"
+        for part in conjuncts(shown(lemma.shows)):
+            assert [c for c in plain([typeset(part)]) if c.isalpha() or c in "≤≥<>+−"] == [
+                c for c in term_text(part) if c.isalpha() or c in "≤≥<>+−"
             ]
 
 
@@ -165,7 +175,7 @@ def test_the_graph_has_every_edge_and_no_overlap():
 def test_the_step_that_is_drawn_is_decided_outside_its_strip(activation):
     certificate = proved("x^2", domain="x=0:1", delta=0.3, activation=activation, construction="shallow").certificate
     switch = certificate.proof[0].switch
-    low, high = step_function(switch, Context(certificate.claim, True))(np.array([-0.5, 0.5]) * float(switch.epsilon))
+    low, high = step_function(switch, squashable(activation))(np.array([-0.5, 0.5]) * float(switch.epsilon))
     assert 0 <= low <= float(switch.theta) and 1 - float(switch.theta) <= high <= 1
 
 
@@ -215,9 +225,7 @@ def test_any_result_gets_a_document(tmp_path, suffix):
 def test_every_lemma_can_be_typeset(tmp_path, suffix):
     written(iuaproof.lemmas(), tmp_path / f"lemmas.{suffix}", pictures=False)
     text = re.sub(r"\s", "", text_of(tmp_path / f"lemmas.{suffix}"))
-    assert all(
-        f"Lemma{lemma.name}".replace(" ", "") in text.replace("ﬁ", "fi").replace("ﬃ", "ffi") for lemma in LIBRARY
-    )
+    assert all(title(lemma).replace(" ", "") in text.replace("ﬁ", "fi").replace("ﬃ", "ffi") for lemma in LIBRARY)
     assert "[U+" not in text
 
 
@@ -234,12 +242,17 @@ def test_a_failed_condition_is_marked():
     assert document.blocks[0].badge.word == "rejected" and "See Lemma 4.3" in plain(document.blocks[0].line)
     assert "Theorem" not in [x.text for x in blocks(document, model.Heading)]
     statuses = {node.label: node.status for node in blocks(document, model.LemmaGraph)[0].nodes}
-    assert (statuses["4.2"], statuses["4.3"], statuses["B.10(grid)"]) == ("passed", "failed", "unreached")
+    assert (statuses["4.2"], statuses["4.3"], statuses["B.10(total)"]) == ("passed", "failed", "unreached")
     assert [name for name, status in statuses.items() if status == "failed"] == ["4.3"]
-    first, second = lemma_facts(document, "4.3")["Margin"]
-    assert "holds" in first and "✗ fails" in second
-    assert "Margin" not in lemma_facts(document, "B.10(grid)")
+    *before, last = lemma_facts(document, "4.3")["Margin"]
+    assert ["holds" in line for line in before] == [True, True] and "✗ fails" in last
+    assert "Margin" not in lemma_facts(document, "B.10(total)")
     assert len(blocks(document, model.Figure)) == 4
+
+
+def about_another_function(data):
+    data["proof"][0]["goal"] = {key: data["claim"][key] for key in ("function", "domain", "delta")}
+    data["claim"]["function"] = "x"
 
 
 @pytest.mark.parametrize(
@@ -247,22 +260,41 @@ def test_a_failed_condition_is_marked():
     [
         (lambda data: data["claim"].update(activation="sin(x)"), "activation"),
         (lambda data: data["obligations"].pop(), "obligations"),
-        (lambda data: data.update(proof=[]), "obligations"),
         (lambda data: data["claim"].update(function="log(x - 9"), "evidence"),
-        (lambda data: data["claim"].update(domain=[]), "evidence"),
         (lambda data: data["claim"].update(delta="0"), "lemmas"),
-        (lambda data: data["proof"][0]["levels"].update(y0="1e400"), "evidence"),
-        (lambda data: data["proof"][0].update(goal={**data["claim"], "delta": "1"}), "conclusion"),
+        (lambda data: data["proof"][0]["levels"].update(y0="1e400"), "lemmas"),
+        (lambda data: data["proof"][0]["slices"][1].clear(), "network"),
+        (about_another_function, "conclusion"),
     ],
 )
 def test_the_stage_that_failed_is_marked(edit, stage):
     data = document_of(example())
     edit(data)
-    if stage == "conclusion":
-        del data["proof"][0]["goal"]["kind"], data["proof"][0]["goal"]["activation"]
     words = stages(of_check(check_document(data)))
     at = list(words).index(stage)
     assert list(words.values()) == ["passed"] * at + ["failed"] + ["not reached"] * (len(words) - at - 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "edit", "reason"),
+    [
+        ("sine-relu", lambda data: data.update(proof=[]), "no steps"),
+        ("sine-relu", lambda data: data["claim"].update(domain=[]), "a domain has from 1"),
+        ("wave-compact", lambda data: data["proof"][0].update(rho="0"), "ρ"),
+        ("norm", lambda data: data["proof"][-1].update(outer=99), "not an earlier step"),
+        ("norm", lambda data: data["proof"].insert(-1, data["proof"][0]), "no later step uses"),
+        ("robust", lambda data: data["claim"].update(labels=[]), "label"),
+        ("range", lambda data: data.update(proof=example_data("tautology")["proof"]), "of the kind 'reduction'"),
+        ("tautology", lambda data: data["proof"][0].update(theorem="6.7"), "not about a dnf"),
+        ("tautology", lambda data: data.update(proof=example_data("range")["proof"], wording=""), "range"),
+    ],
+)
+def test_a_malformed_certificate_gets_a_document_and_an_audit(name, edit, reason):
+    data = example_data(name)
+    edit(data)
+    for result in (iuaproof.report(check_document(data)), iuaproof.audit(json.dumps(data).encode())):
+        assert result.verdict == "rejected" and reason in result.reason
+        assert "rejected" in result._repr_html_() and "Term(" not in str(result) + result._repr_html_()
 
 
 def test_a_long_proof_shows_each_lemma_once_and_the_failing_step():
@@ -277,8 +309,8 @@ def test_a_long_proof_shows_each_lemma_once_and_the_failing_step():
         "failed",
         "not reached",
     ]
-    assert len([x for x in blocks(document, model.Heading) if x.badge]) == len(result.checked.discharged)
-    assert "(step 12)" in lemma_facts(document, "4.3")["Margin"][1] and stages(document)["evidence"] == "begun"
+    assert len([x for x in blocks(document, model.Heading) if x.badge]) == len(data["obligations"])
+    assert "(step 12)" in lemma_facts(document, "4.3")["Margin"][-1] and stages(document)["evidence"] == "begun"
 
 
 def test_other_kinds_of_claim(tmp_path):

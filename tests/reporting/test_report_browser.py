@@ -14,7 +14,6 @@ import iuaproof
 from iuaproof.claims.approximation.explorer import _function
 from iuaproof.kernel.elementary import ELEMENTARY
 from iuaproof.kernel.formula import parse
-from iuaproof.kernel.lemma import closure
 from iuaproof.search.floats import values
 
 CASES = {
@@ -108,12 +107,11 @@ def test_the_box_is_judged_by_both_inclusions(browser, tmp_path):
 
 
 def test_the_graph_links_and_highlights(browser, tmp_path):
-    result, text = example("curve")
-    with opened(browser, tmp_path, text) as page:
+    with opened(browser, tmp_path, example("curve")[1]) as page:
         assert page.inner_text("h1").startswith("</title></script><script>")
-        page.select_option(".graph select", label="4.10(1)")
-        lemma = next(lemma for lemma in result.checked.discharged if lemma.name == "4.10(1)")
-        assert set(page.locator(".node.ancestor").all_text_contents()) == {f"✓ {x.name}" for x in closure([lemma])}
+        page.select_option(".graph select", label="4.8(2)")
+        ancestors = {f"✓ {name}" for name in ("4.2", "4.3", "4.6", "4.7", "4.8(2)")}
+        assert set(page.locator(".node.ancestor").all_text_contents()) == ancestors
         page.click('.node[href="#lemma-4-8-2"]')
         assert page.inner_text(":target").startswith("Lemma 4.8(2)")
         assert 0 <= page.locator(":target").bounding_box()["y"] < 100

@@ -52,7 +52,8 @@ def _token(token: Symbol) -> str:
     if token.text == "|":
         return r"\lvert" if token.kind == "open" else r"\rvert"
     found = token.text if token.text in "[]" else _word(token.text)
-    found += f"_{{{_word(token.below)}}}" if token.below else ""
+    lower = "_" if found[-1:].isalnum() else " _ "  # after a brace, a bare underscore would open an emphasis
+    found += f"{lower}{{{_word(token.below)}}}" if token.below else ""
     return found + (f"^{{{_word(token.above)}}}" if token.above else "")
 
 
