@@ -1,5 +1,6 @@
 """Runs the examples of the manual, page by page."""
 
+import ast
 import json
 import os
 import re
@@ -13,6 +14,9 @@ from support import ROOT
 
 from iuaproof.cli import run
 from iuaproof.formats.certificate import schema
+from iuaproof.kernel import predicates
+from iuaproof.kernel.terms import Predicate
+from iuaproof.proofs.text import text as term_text
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), ROOT / "certificates" / "README.md"]
 
@@ -55,6 +59,34 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text(encoding="utf-8")
     assert [page.name for page in PAGES[1:-1] if f"docs/{page.name}" not in readme] == []
+
+
+def trusted(heading):
+    """The rows of the table under a heading of docs/trust.md."""
+    section = (ROOT / "docs" / "trust.md").read_text(encoding="utf-8").split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    return [[cell.strip(" `") for cell in row.split("|")] for row in re.findall(r"^\|(.*)\|$", section, re.M)[2:]]
+
+
+def test_the_predicates_are_listed_with_their_formulas():
+    own = [each for each in vars(predicates).values() if isinstance(each, Predicate)]
+    rows = [[f"{p.name}({', '.join(x.name for x in p.variables)})", term_text(p.formula)] for p in own]
+    assert trusted("The predicates") == rows
+
+
+def axioms(node, name=""):
+    """Each function or method that calls `_axiom`, under that name or as `axiom`, with the predicate that it gives."""
+    if isinstance(node, ast.ClassDef | ast.FunctionDef):
+        name = f"{name}.{node.name}".lstrip(".")
+    if isinstance(node, ast.Call) and re.search(r"\b_?axiom$", ast.unparse(node.func)):
+        yield name, getattr(predicates, node.args[1].id).name
+    for child in ast.iter_child_nodes(node):
+        yield from axioms(child, name)
+
+
+def test_the_axioms_are_listed_with_their_predicates():
+    sources = [ast.parse(path.read_bytes()) for path in (ROOT / "iuaproof" / "kernel").rglob("*.py")]
+    listed = {(name, fact) for name, facts, _ in trusted("The axioms") for fact in facts.split(", ")}
+    assert listed == {("meaning", ""), *(found for source in sources for found in axioms(source))}
 
 
 def test_the_schema_is_current():

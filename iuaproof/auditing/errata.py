@@ -295,7 +295,7 @@ def errata() -> list[Erratum]:
         ),
         Erratum(
             "sum", "B.10", "The five-term sum names slices that do not exist, and overlaps when q ≤ p + 2.",
-            _five_terms, "Sum the slices by induction.", [summation.SUM_BASE, summation.SUM_STEP, summation.SUM_TOTAL],
+            _five_terms, "Add one slice at a time.", [summation.SUM_BASE, summation.SUM_STEP, summation.SUM_TOTAL],
         ),
         Erratum(
             "occurrence", "Definition 2.3(2)", "Intervals overestimate a t′ that reads its argument twice.",

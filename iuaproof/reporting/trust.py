@@ -11,7 +11,7 @@ _ALWAYS = [
     "Arb's ball arithmetic and FLINT's rationals, through python-flint.",
     "z3, when it answers unsat.",
     "sympy, for the conditions on the numbers.",
-    "lark's parse of each formula, and msgspec's of the certificate.",
+    "lark's parse of each formula, and the decoding of the certificate's claim.",
 ]
 _RUNTIME = "that a runtime computes the activation t with an error of at most 2⁻²⁰·max(1, |t|)."
 
