@@ -28,11 +28,11 @@ class Program:
         # What each register that the caller fills must match. A fact's origin matches anything.
         premises = [t for t in lemma.given if t.op == "holds"]
         patterns = [*(part for t in premises for part in (t.predicate, None, *t.args)), *chosen]
-        self.facts, self.given, self.size = len(premises), len(patterns), len(patterns)
+        self.facts, self.size = len(premises), len(patterns)
         for register, pattern in enumerate(patterns):
             if isinstance(pattern, Term) and pattern.is_variable and not self._is_constant(pattern):
                 self._registers.setdefault(pattern, register)
-        name, true = self._constant(lemma.name), self._constant(True)
+        name, true, predicate = map(self._constant, (lemma.name, True, lemma.shows.predicate))
         wanted = {at: self._register(pattern) for at, pattern in enumerate(patterns) if pattern is not None}
         require(not self.instructions, f"the premises of lemma {lemma.name} may hold only variables and constants")
         tests = [self._register(t) for t in lemma.given if t.op != "holds"]
@@ -42,8 +42,7 @@ class Program:
         self.found, self.wanted = (itemgetter(*side) for side in zip(*pairs, strict=True))
         self.tests, self.passed = itemgetter(true, true, *tests), (True,) * (2 + len(tests))
         self.origins = itemgetter(name, name, *(at for at, pattern in enumerate(patterns) if pattern is None))
-        shows = lemma.shows
-        self.conclusion = itemgetter(self._constant(shows.predicate), name, *map(self._register, shows.args))
+        self.conclusion = itemgetter(predicate, name, *map(self._register, lemma.shows.args))
 
     def _is_constant(self, t: Term) -> bool:
         if t.op in ("literal", "zero", "true", "false") or (t.op == NUMBER and t.name in self._parameters):

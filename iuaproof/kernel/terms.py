@@ -70,8 +70,9 @@ class Term:
         else:
             free = {"apply": (NUMBER,) * len(sorts), "named": sorts[:1], "gadget": (FORM, *sorts[1:])}
             wanted = free[self.op] if self.op in free else _SIGNATURES[self.op][0]
-        if sorts != wanted or (self.op != "holds" and self.predicate is not None):
-            raise TypeError(f"{self.name or self.op} takes {wanted}, not {sorts}")
+        # A list of arguments could be changed once z3 has seen it.
+        if sorts != wanted or type(self.args) is not tuple or (self.op != "holds" and self.predicate is not None):
+            raise TypeError(f"{self.name or self.op} takes a tuple of {wanted}, not {sorts}")
 
     @property
     def sort(self) -> str:

@@ -22,6 +22,9 @@ class Range:
     inputs: tuple[object, ...] | None
     domain: Box
 
+    def __post_init__(self) -> None:
+        hash(self.function)  # fails if it holds a list, which could be changed once its range is proved
+
 
 def sides(proof: Proof, inputs: Sequence[Fact]) -> tuple[tuple[object, ...], Box]:
     """The forms of some facts Within(X, a, b), and the box of their sides [a, b]."""

@@ -50,7 +50,7 @@ def value(proof: Proof, within: Fact, at: tuple[Q, ...]) -> Fact:
     require(ghost.inputs is None and len(at) == len(ghost.domain), "a witness point needs one number for each variable")
     inside = all(lo <= x <= hi for x, (lo, hi) in zip(at, ghost.domain, strict=True))
     require(inside, "a witness point is outside the domain")
-    found = plainly(ghost.function, tuple((x, x) for x in at))
+    found = plainly(ghost.function, exact_box((x, x) for x in at))
     require(found is not None, "f cannot be evaluated at a witness point")
     return proof._axiom("value", TAKES, ghost, *found or ())
 

@@ -149,5 +149,4 @@ def leads(proof: Proof, claim: Robust, ranges: Sequence[Fact], margin: Q, refine
         fault = f"on the ball of point {own[owner[shown.argmin()]]}, its label is not shown to lead by {show(margin)}"
         require(shown.all(), fault)
     sides = [(_InBalls(claim, labels == label), _InBalls(claim, labels != label)) for label in claim.outputs]
-    pairs = zip(ghosts, sides, strict=True)
-    return [proof._axiom("lead", LEADS, f, yes, no, claim.threshold, margin) for f, (yes, no) in pairs]
+    return [proof._axiom("lead", LEADS, f, *sides[i], claim.threshold, margin) for i, f in enumerate(ghosts)]
