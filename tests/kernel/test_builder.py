@@ -1,29 +1,38 @@
 """Forms become networks, and float32 rounding is held to each unit's tolerance."""
 
-import math
 import random
 
 import numpy as np
 import pytest
+from small_proofs import ANY, rejects
 from support import activation_function, propagate
 
-from iuaproof.kernel import builder, tasks
+from iuaproof.kernel import builder
 from iuaproof.kernel.builder import BLOCK, Builder, Form
-from iuaproof.kernel.numbers import ONE, Q, exact
+from iuaproof.kernel.errors import Undecided
+from iuaproof.kernel.numbers import ONE, ZERO, Q, exact
 from iuaproof.proofs.activations import squashable
 
 U = Q(1, 2**24)  # the unit roundoff of float32
 LEAST = Q(1, 2**126)  # its least normal number; a runtime may flush anything below to zero
-ANY = Q(10**300)
 
 
 def empty(*sides, activation="sigmoid", float32=True):
-    return Builder.on(tuple((Q(lo), Q(hi)) for lo, hi in sides), squashable(activation), float32)
+    net = Builder(tuple((Q(lo), Q(hi)) for lo, hi in sides), squashable(activation), float32)
+    return net, net.inputs
+
+
+def linear(bias, *terms):
+    """bias + Σ weight·form, for pairs of a weight and a form."""
+    total = Form(Q(bias))
+    for weight, form in terms:
+        total = total.add(form.scale(Q(weight)))
+    return total
 
 
 def outputs(net, forms, points):
     """The finished network, and its outputs at the points."""
-    network = net.finish([net.sum(form, ANY, "an output") for form in forms])
+    network = net.finish([net.total(form, ANY) for form in forms])
     return network, propagate(network, net.activation.name, points, points)[0]
 
 
@@ -33,10 +42,9 @@ def test_forms_are_linear_algebra():
     one = np.array([Q(0), Q(0), Q(0), ONE])
     for _ in range(60):
         (a, u), (b, v), c = rng.choice(known), rng.choice(known), Q(rng.randint(-9, 9), 4)
-        made = [(a + b, u + v), (a - b, u - v), (a + c, u + one * c), (a - c, u - one * c), (c - a, one * c - u)]
-        made += [(a * c, u * c), (-a, -u), (a - a, u * 0)]
+        made = [(a.add(b), u + v), (a.shift(c), u + one * c), (a.scale(c), u * c), (a.add(a.scale(-ONE)), u * 0)]
         for form, row in made:
-            assert (form.weights(), form.bias) == ({j: w for j, w in enumerate(row[:3]) if w}, row[3])
+            assert form.flattened() == (row[3], {j: w for j, w in enumerate(row[:3]) if w})
         known.append(rng.choice(made))
 
 
@@ -44,21 +52,21 @@ def test_forms_are_linear_algebra():
 @pytest.mark.parametrize("float32", [False, True])
 def test_the_network_computes_its_forms_in_layers(name, float32):
     net, (x, y) = empty((-1, 1), (-1, 1), activation=name, float32=float32)
-    squash, t = net.squasher(Q(3), "a unit"), activation_function(name)
+    t = activation_function(name)
 
     def s(z):
         return t(z) if name == "sigmoid" else t(3 - t(-z))
 
     # Deep units are made before shallow ones, and plain sums stand between activated layers.
-    a = squash(x * 2 - y, 1.0)
-    b = net.sum(net.sum(a * 3 + x, ANY, "a sum") - y, ANY, "a sum")
-    c = squash(b - 1, 1.0)
-    d, e = squash(net.sum(x + y, ANY, "a sum"), 1.0), squash(Form(Q(1, 2)), 1.0)
+    a = net.unit(linear(0, (2, x), (-1, y)), ONE, 3)
+    b = net.total(linear(0, (1, net.total(linear(0, (3, a), (1, x)), ANY)), (-1, y)), ANY)
+    c = net.unit(b.shift(-ONE), ONE, 3)
+    d, e = net.unit(net.total(x.add(y), ANY), ONE, 3), net.unit(Form(Q(1, 2)), ONE, 3)
     u, v = points = np.random.default_rng(0).uniform(-1, 1, (2, 9))
-    network, found = outputs(net, [c - d, b, e, x, Form(Q(7))], points)
+    network, found = outputs(net, [c.add(d.scale(-ONE)), b, e, x, Form(Q(7))], points)
     inner = 3 * s(2 * u - v) + u - v
     np.testing.assert_allclose(found, [s(inner - 1) - s(u + v), inner, s(0 * u + 0.5), u, 0 * u + 7], atol=1e-12)
-    assert (network.neurons, network.depth, net.overruns) == ((4, 2, []) if name == "sigmoid" else (8, 4, []))
+    assert (network.neurons, network.depth, net.overruns) == ((4, 2, ()) if name == "sigmoid" else (8, 4, ()))
     start = network.inputs
     for layer in network.layers:
         assert (layer.sources < start).all()
@@ -68,40 +76,41 @@ def test_the_network_computes_its_forms_in_layers(name, float32):
 def test_weights_are_exact_or_rounded_to_float32():
     for float32, convert in ((False, lambda q: q), (True, lambda q: float(np.float32(float(q))))):
         net, (x,) = empty((0, 1), float32=float32)
-        (layer,) = net.finish([net.sum(x * Q(1, 3) + Q(1, 10), ANY, "")]).layers
+        (layer,) = net.finish([net.total(linear(Q(1, 10), (Q(1, 3), x)), ANY)]).layers
         assert (layer.weights.tolist(), layer.bias.tolist()) == ([convert(Q(1, 3))], [convert(Q(1, 10))])
 
 
 def test_equal_units_of_one_source_are_made_once():
     net, (x, y) = empty((0, 1), (0, 1))
-    squash = net.squasher(ONE, "a unit")
-    first = squash(x * 2 + 1, 1.0)
-    assert squash(x + x + 1, 1.0).weights() == first.weights()
-    others = [squash(x * 2, 1.0), squash(x + 1, 1.0), squash(y * 2 + 1, 1.0), net.sum(x * 2 + 1, ANY, "")]
-    assert len({source for form in (first, *others) for source in form.weights()}) == 5
+    z = linear(1, (2, x))
+    first = net.unit(z, ONE)
+    assert net.unit(x.add(x).shift(ONE), ONE).weights() == first.weights()
+    others = [net.unit(form, ONE) for form in (linear(0, (2, x)), linear(1, (1, x)), linear(1, (2, y)))]
+    others += [net.total(z, ANY), net.unit(x.add(y), ONE), net.unit(x.add(y), ONE)]
+    assert len({source for form in (first, *others) for source in form.weights()}) == 7
     assert not net.overruns
-    squash(x * 2 + 1, 0.0)
-    assert "may move a unit" in net.overruns[0]
+    net.unit(z, ZERO)
+    assert "may move a neuron's argument" in net.overruns[0]
 
 
 def overruns(make, tolerance, *sides, **options):
     net, inputs = empty(*sides, **options)
-    net.sum(make(net, *inputs), tolerance, "the sum")
+    net.total(make(net, *inputs), tolerance)
     return net.overruns
 
 
 def squashed(net, x, height=1):
-    return net.squasher(Q(height), "a unit")(x, math.inf)
+    return net.unit(x, ANY, height)
 
 
 @pytest.mark.parametrize(
     ("make", "sides", "activation", "terms", "magnitude"),
     [
-        (lambda net, x, y: x * 3 - y * 5 - 7, [(-4, 1), (1, 2)], "sigmoid", 2, 29),
-        (lambda net, x: x * Q(-1, 8), [(-3, -1)], "sigmoid", 1, Q(3, 8)),
+        (lambda net, x, y: linear(-7, (3, x), (-5, y)), [(-4, 1), (1, 2)], "sigmoid", 2, 29),
+        (lambda net, x: x.scale(Q(-1, 8)), [(-3, -1)], "sigmoid", 1, Q(3, 8)),
         (lambda net, x: Form(Q(5)), [(0, 1)], "sigmoid", 0, 5),
-        (lambda net, x: net.sum(x * 3 + 1, ANY, "") * 2, [(0, 2)], "sigmoid", 1, 14),
-        (lambda net, x: squashed(net, x * 1000) * 2, [(0, 2)], "sigmoid", 1, 2),
+        (lambda net, x: net.total(linear(1, (3, x)), ANY).scale(Q(2)), [(0, 2)], "sigmoid", 1, 14),
+        (lambda net, x: squashed(net, x.scale(Q(1000))).scale(Q(2)), [(0, 2)], "sigmoid", 1, 2),
         (lambda net, x: squashed(net, x), [(0, 2)], "min(relu(x), 2) - 5", 1, 5),
         (lambda net, x: squashed(net, x, 64), [(0, 2)], "relu", 1, 64),
     ],
@@ -110,7 +119,7 @@ def test_a_sum_is_allowed_the_usual_bound_on_a_dot_product(make, sides, activati
     """Each term is rounded as a weight, as a product, and in up to `terms` additions."""
     bound = ((1 + U) ** (terms + 2) - 1) * magnitude
     (fault,) = overruns(make, bound, *sides, activation=activation)
-    assert fault.startswith("float32 may move the sum by")
+    assert fault.startswith("float32 may move a sum by")
     assert not overruns(make, bound * Q(103, 100), *sides, activation=activation)
     assert not overruns(make, Q(0), *sides, activation=activation, float32=False)
 
@@ -127,7 +136,7 @@ def least_tolerance(make, *sides, **options):
 
 def test_a_later_sum_allows_for_the_rounding_of_an_earlier_one():
     def scaled(net, x):
-        return net.sum(x * 3, ANY, "")
+        return net.total(x.scale(Q(3)), ANY)
 
     assert least_tolerance(scaled, (0, 1)) >= least_tolerance(lambda net, x: x, (0, 3 * (1 + 2 * U)))
 
@@ -135,40 +144,40 @@ def test_a_later_sum_allows_for_the_rounding_of_an_earlier_one():
 @pytest.mark.parametrize(
     ("make", "side", "lost"),
     [
-        (lambda net, x: x * 2**90, (0, LEAST / 2), 2**90 * LEAST / 2),
-        (lambda net, x: x * (LEAST / 2), (0, 2**90), 2**90 * LEAST / 2),
+        (lambda net, x: x.scale(Q(2**90)), (0, LEAST / 2), 2**90 * LEAST / 2),
+        (lambda net, x: x.scale(LEAST / 2), (0, 2**90), 2**90 * LEAST / 2),
         (lambda net, x: Form(LEAST / 2), (0, 1), LEAST / 2),
     ],
     ids=["input", "weight", "bias"],
 )
 def test_what_underflows_may_be_lost(make, side, lost):
-    assert "may move the sum" in overruns(make, lost * Q(99, 100), side)[0]
+    assert "may move a sum" in overruns(make, lost * Q(99, 100), side)[0]
 
 
 def test_only_the_first_overrun_is_reported():
     net, (x,) = empty((0, 1))
-    net.sum(x, Q(0), "the first")
-    net.sum(x * 2, Q(0), "the second")
+    net.total(x, Q(0))
+    net.unit(x, Q(0))
     (fault,) = net.overruns
-    assert "the first" in fault
+    assert "may move a sum" in fault
 
 
 def test_the_bound_is_not_used_past_its_number_of_terms(monkeypatch):
     monkeypatch.setattr(builder, "_FAN_IN", 2)
-    assert not overruns(lambda net, x, y, z: x + y, ANY, *[(0, 1)] * 3)
-    assert "may move the sum" in overruns(lambda net, x, y, z: x + y + z, ANY, *[(0, 1)] * 3)[0]
+    assert not overruns(lambda net, x, y, z: x.add(y), ANY, *[(0, 1)] * 3)
+    assert "may move a sum" in overruns(lambda net, x, y, z: x.add(y).add(z), ANY, *[(0, 1)] * 3)[0]
 
 
 @pytest.mark.parametrize("name", ["sigmoid", "relu"])
-def test_the_tolerance_of_a_squash_is_for_its_argument(name):
-    for factor, faults in ((1.03, 0), (1, 1)):
+def test_the_tolerance_of_a_unit_is_for_its_argument(name):
+    for factor, faults in ((Q(103, 100), 0), (1, 1)):
         net, (x,) = empty((0, 1), activation=name)
-        net.squasher(Q(1000), "a step")(x * Q(1, 8), factor * float(3 * U / 8))
-        assert [fault.startswith("float32 may move a step") for fault in net.overruns] == [True] * faults
+        net.unit(x.scale(Q(1, 8)), factor * 3 * U / 8, 1000)
+        assert [fault.startswith("float32 may move a neuron") for fault in net.overruns] == [True] * faults
 
 
 def long_sum(net, *inputs):
-    return sum((x * Q((-1) ** j * (j + 1), 64) for j, x in enumerate(inputs)), Form(Q(3)))
+    return linear(3, *((Q((-1) ** j * (j + 1), 64), x) for j, x in enumerate(inputs)))
 
 
 @pytest.mark.parametrize(
@@ -185,10 +194,10 @@ def test_a_long_sum_is_taken_in_blocks(terms, float32, widths):
 
 def test_blocks_share_the_tolerance_of_their_sum():
     def make(net, *inputs):
-        return sum(inputs, Form(Q(0))) * Q(1, 100)
+        return linear(0, *((Q(1, 100), x) for x in inputs))
 
     # Ten blocks of ten terms and then ten blocks: 12 roundings each, where one long sum has 102.
-    assert "may move the sum" in overruns(make, 24 * U, *[(0, 1)] * 100)[0]
+    assert "may move a sum" in overruns(make, 24 * U, *[(0, 1)] * 100)[0]
     assert not overruns(make, 25 * U, *[(0, 1)] * 100)
 
 
@@ -208,76 +217,41 @@ def test_blocks_share_the_tolerance_of_their_sum():
 def test_overflow(side, weight, activation, faults):
     for float32 in (True, False):
         net, (x, y) = empty(side, (0, 1), activation=activation, float32=float32)
-        net.finish([net.sum(x * weight + y, ANY, ""), net.sum(y, ANY, "")])
-        assert net.overruns == (faults if float32 else [])
-
-
-def branch(shared, net, part):
-    """Two layers on what was built before. It returns forms that read both old and new values."""
-    (x, first), (gain, tolerance) = shared, part
-    squash = net.squasher(ONE, f"part {gain}")
-    inner = squash(x * gain + first, tolerance)
-    outer = squash(net.sum(inner * gain - x, ANY, "") + first, 1e300)
-    return [outer * 2 + first - 1, inner + x]
-
-
-def in_parts(parts, apart, float32=True):
-    net, (x,) = empty((-1, 1), float32=float32)
-    shared = x, net.squasher(ONE, "")(x, 1.0)
-    if apart:
-        forms = net.apart(lambda net, part: branch(shared, net, part), parts, "testing")
-    else:
-        forms = [form for part in parts for form in branch(shared, net, part)]
-    return net, forms
-
-
-@pytest.mark.parametrize("float32", [False, True])
-@pytest.mark.parametrize("gains", [[], [2], [2, 3], [2, -3, 5]])
-def test_parts_built_apart_give_the_same_network(gains, float32):
-    found = []
-    for apart in (True, False):
-        net, forms = in_parts([(gain, 1.0) for gain in gains], apart, float32)
-        network, values = outputs(net, [*forms, Form(ONE)], np.array([[-1, 0.25, 1]]))
-        layers = [(x.starts.tolist(), x.sources.tolist(), x.weights.tolist(), x.bias.tolist()) for x in network.layers]
-        found.append((layers, network.outputs, values.tolist(), net.overruns))
-    assert found[0] == found[1]
-
-
-def test_parts_built_apart_keep_their_overruns_and_their_magnitudes():
-    net, _ = in_parts([(2, 1.0), (3, 0.0), (4, 1.0)], True)
-    assert ["may move part 3" in fault for fault in net.overruns] == [True]
-    net, forms = in_parts([(2, 1.0), (10**37, 1e300), (4, 1.0)], True)
-    outputs(net, forms, np.zeros((1, 1)))
-    assert net.overruns == ["a value may overflow float32"]
-
-
-def test_a_single_part_is_built_in_place():
-    sent = []
-    token = tasks.executor.set(lambda work, parts: sent.append(len(parts)) or map(work, parts))
-    try:
-        in_parts([(2, 1.0)], True)
-        in_parts([(2, 1.0), (3, 1.0)], True)
-    finally:
-        tasks.executor.reset(token)
-    assert sent == [2]
-
-
-def test_a_tolerance_is_rounded_down():
-    def make(net, x):
-        return x
-
-    assert "may move the sum" in overruns(make, least_tolerance(make, (0, 1)) - Q(1, 10**40), (0, 1))[0]
+        net.finish([net.total(linear(0, (weight, x), (1, y)), ANY), net.total(y, ANY)])
+        assert list(net.overruns) == (faults if float32 else [])
 
 
 def test_an_activation_that_is_too_small_for_float32_may_be_lost():
     def make(net, x):
-        return squashed(net, x) * 2**90
+        return squashed(net, x).scale(Q(2**90))
 
     tiny = "min(relu(x), 1)*exp(-88)"  # just below the least normal number
-    assert "may move the sum" in overruns(make, 2**90 * LEAST / 10, (0, 1), activation=tiny)[0]
+    assert "may move a sum" in overruns(make, 2**90 * LEAST / 10, (0, 1), activation=tiny)[0]
 
 
 def test_an_error_equal_to_the_tolerance_is_allowed():
+    error = exact(3.0 * 3 * (1.02 * 2.0**-24))
+    assert least_tolerance(lambda net, x: x.scale(Q(3)), (0, 1)) == error
+
+
+def test_a_unit_has_height_1_unless_another_is_given():
+    net, (x,) = empty((-3, 3), activation="relu")
+    _, found = outputs(net, [net.unit(x, ONE), net.unit(x, ONE, 2)], np.array([[-3, -0.5, 3]]))
+    assert found.tolist() == [[0, 0.5, 1], [0, 1.5, 2]]
+
+
+def test_each_output_must_be_a_total():
     net, (x,) = empty((0, 1))
-    net.sum(x * 3, exact(net._rounding([0], [3.0], 0.0)[1]), "the sum")
-    assert not net.overruns
+    total, unit, other = net.total(x, ANY), net.unit(x, ONE), net.total(x.scale(Q(2)), ANY)
+    assert net.finish([total, total]).outputs == (1, 1)
+    wrong = [x, unit, total.shift(ONE), total.scale(Q(2)), total.add(other), Form(ZERO), object()]
+    for forms in ([], *([form] for form in wrong), *([total, form] for form in wrong)):
+        with rejects("each output must be a total"):
+            net.finish(forms)
+
+
+@pytest.mark.parametrize("float32", [False, True])
+def test_a_value_beyond_double_precision_is_undecided(float32):
+    net, (x,) = empty((0, 1), float32=float32)
+    with rejects("beyond the range of double precision", Undecided):
+        net.finish([net.total(x.scale(Q(10**400)), ANY)])
