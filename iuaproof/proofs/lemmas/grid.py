@@ -148,29 +148,27 @@ BOX = Lemma(
     shows=Box(named("N", _box), inside, v),
 )
 
+Low, High = predicate("Low", [V], V.lo >= F.lo - omega), predicate("High", [V], V.hi <= F.hi + omega)
 Window = predicate("Window", [V], V.within(F.lo - omega, F.hi + omega))
-_near = [M.within(F.lo - e, F.hi + e), d + e <= omega]
-WINDOW_LOW = Lemma(
-    "B.1(1)",
-    "If f is at least β on the box, a vertex within one spacing of it has a value of at least β − ω.",
-    given=[*_near, F.lo >= beta, v >= M.lo - d],
-    shows=v >= beta - omega,
-)
-WINDOW_HIGH = Lemma(
-    "B.1(2)",
-    "If f is at most β on the box, a vertex within one spacing of it has a value of at most β + ω.",
-    given=[*_near, F.hi <= beta, v <= M.hi + d],
-    shows=v <= beta + omega,
-)
 NO_WINDOW = Lemma(
     "B.1(base)", "Before any vertex is counted, V is f's own range.", Window(F), [WITHIN(F, f_min, f_max), omega >= 0]
 )
+# V′ is V with the vertices of one more cell. M is the cell's model, with the error e.
+_next_cell = [Window(V), WIDENS(V, V1, here, M, d), FITS(here, F, M, e), d + e <= omega]
+WINDOW_LOW = Lemma(
+    "B.1(1)",
+    "f is at least l on the box, so a cell's vertices within one spacing of it have values of at least l − ω.",
+    given=_next_cell,
+    shows=Low(V1),
+)
+WINDOW_HIGH = Lemma(
+    "B.1(2)",
+    "f is at most u on the box, so a cell's vertices within one spacing of it have values of at most u + ω.",
+    given=_next_cell,
+    shows=High(V1),
+)
 WINDOW = Lemma(
-    "B.1(cell)",
-    "So the vertices of one more cell keep V within ω of f's range. M is the cell's model, with the error e.",
-    uses=[WINDOW_LOW.at({beta: F.lo, v: V1.lo}), WINDOW_HIGH.at({beta: F.hi, v: V1.hi})],
-    given=[Window(V), WIDENS(V, V1, here, M, d), FITS(here, F, M, e), d + e <= omega],
-    shows=Window(V1),
+    "B.1(cell)", "So the vertices of one more cell keep V within ω of f's range.", Window(V), [Low(V), High(V)]
 )
 
 # T is the sum of j grid boxes' units, all of whose vertices reach the threshold β.
@@ -231,4 +229,5 @@ SLICE = Lemma(
     shows=Slice(named("S", _union), y),
 )
 
-LEMMAS = [SIDE, NO_VOTES, VOTE, BOX, NO_WINDOW, WINDOW, NO_BOXES, UNION_STEP, SLICE, *SLICES]
+_WINDOWS = [NO_WINDOW, WINDOW_LOW, WINDOW_HIGH, WINDOW]
+LEMMAS = [SIDE, NO_VOTES, VOTE, BOX, *_WINDOWS, NO_BOXES, UNION_STEP, SLICE, *SLICES]

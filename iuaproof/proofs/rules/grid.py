@@ -83,12 +83,17 @@ class Grid(Approximating, frozen=True, tag="grid"):
         return grid.LEMMAS
 
     def charge(self, context: Context) -> None:
-        goal = self.goal_in(context.claim)
-        charge_evidence(goal.graph, self.evidence)
+        charge_evidence(self.goal_in(context.claim).graph, self.evidence)
+        slices, vertices = len(self.slices), self._vertices(context)
+        work.spend(slices * vertices // _SWEPT * context.proof.checking, f"{slices:,} slices on {vertices:,} vertices")
+
+    def _vertices(self, context: Context) -> int:
+        """Up to the limit; a grid with more is rejected before any is looked at."""
+        return min(math.prod(shape_of(self.goal_in(context.claim).box, self.spacing)), quotas.GRID_VERTICES)
 
     def weights(self, context: Context) -> int:
         """With the work of the vertices, which each use finds anew."""
-        vertices = min(math.prod(shape_of(self.goal_in(context.claim).box, self.spacing)), quotas.GRID_VERTICES)
+        vertices = self._vertices(context)
         volumes = (math.prod(min(abs(b - a) + 1, vertices) for a, b in box[:32]) for box in self.boxes)
         swept = len(self.slices) * vertices + sum(min(volume, vertices) for volume in volumes)
         looked_at = (2 * vertices * work.RATIONAL + swept // _SWEPT) // work.WEIGHT * context.proof.checking
@@ -136,7 +141,8 @@ class Grid(Approximating, frozen=True, tag="grid"):
         vertices = Vertices(scope, self.spacing, levels.y0 + self.offset, levels.tau, len(self.slices))
         window = use(grid.NO_WINDOW)(scope.within())
         for widens, fits in vertices.cells():
-            window = use(grid.WINDOW)(window, widens, fits)
+            low, high = (use(half)(window, widens, fits) for half in (grid.WINDOW_LOW, grid.WINDOW_HIGH))
+            window = use(grid.WINDOW)(low, high)
 
         @cache
         def side(axis: int, first: int, last: int) -> Fact:
