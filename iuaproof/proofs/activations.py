@@ -37,11 +37,11 @@ def read(name: str) -> Function:
 
 
 @contextmanager
-def _naming(name: str) -> Iterator[None]:
+def _naming(name: str, fault: str = "the activation {!r} is not shown to be squashable") -> Iterator[None]:
     try:
         yield
     except Invalid as error:
-        raise Invalid(f"the activation {name!r} is not shown to be squashable: {error}") from error
+        raise Invalid(f"{fault.format(name)}: {error}") from error
     except Undecided as error:
         raise Undecided(f"z3 did not decide the activation {name!r} within {limits.ACTIVATION_SECONDS} s") from error
 
@@ -52,9 +52,11 @@ def squashable(name: str, bounds: tuple[Q, Q | None] | None = None) -> Activatio
     t = read(name)
     left, right = guess(t, -1), guess(t, 1)
     with _naming(name):
-        if bounds is not None:
-            return Activation(name, *bounds, (left.marks, right.marks))
         require_rising(t, right.marks)
+    if bounds is not None:
+        with _naming(name, "the certificate's `limits` do not hold for the activation {!r}"):
+            return Activation(name, *bounds, (left.marks, right.marks))
+    with _naming(name):
         floor = next((q for q in left.bounds if bounds_far_out(t, left.marks, -1, q)), None)
         if floor is None:
             raise Invalid("it is not shown to have a finite limit at −∞")

@@ -18,7 +18,7 @@ from .activations import squashable
 from .certificate import Certificate, lemmas_of, obligations, wording_of
 from .conditions import holds, parameters_of, sides
 from .lemmas.summation import THEOREM
-from .rule import Context, Lemmas, Output, Prepared
+from .rule import Approximating, Context, Lemmas, Prepared
 from .text import text
 
 _STEP = work.SECOND // 100  # for the conditions of its lemmas
@@ -97,13 +97,13 @@ def _explain(condition: Condition, prepared: Prepared) -> None:
         )
 
 
-def _derived(certificate: Certificate, proof: Proof, found: list[Output] | Derived) -> Derived:
-    """Theorem 3.7 for each output, if the last step is an approximation."""
-    if isinstance(found, Derived):
+def _derived(certificate: Certificate, proof: Proof, last: Prepared, inputs: list[Fact]) -> Derived:
+    """The last step's facts; and Theorem 3.7 for each output, if it is an approximation."""
+    fitting = isinstance(certificate.claim, Approximation) or not isinstance(certificate.proof[-1], Approximating)
+    require(fitting, "the last step is about an approximation, and the claim is not")
+    if isinstance(found := last.derive(inputs), Derived):
         return found
-    if not isinstance(certificate.claim, Approximation):
-        raise Rejected("the last step is about an approximation, and the claim is not")
-    delta = certificate.claim.delta
+    delta = certificate.claim.goal().delta
     require(not proof.checking or all(near.args[2] <= delta for near, _ in found), "the last step has a larger δ")
     theorem = Lemmas(proof, {"δ": delta})(THEOREM)
     return Derived([theorem(near, points(proof, near)) for near, _ in found])
@@ -129,7 +129,7 @@ def replay(certificate: Certificate, trace: Trace, proof: Proof) -> Derived:
                 trace.discharged += [trace.lemma] * (trace.lemma not in trace.discharged)
             trace.lemma = None
         trace.stage, trace.step, trace.followed = "network", None, proof.followed
-        derived = _derived(certificate, proof, prepared[-1].derive(inputs))
+        derived = _derived(certificate, proof, prepared[-1], inputs)
         trace.stage = "conclusion"
         return derived
 

@@ -31,11 +31,16 @@ class Part(Data, frozen=True):
     def delta(self, context: Context) -> Q:
         return ZERO if self.step is None else context.goal(self.step).delta
 
-    def derive(self, context: Context, use: Lemmas, inputs: Sequence[Fact]) -> Output:
+    def derive(self, context: Context, use: Lemmas, inputs: Sequence[Fact], name: str) -> Output:
+        """`name` is what a message calls it."""
         require(all(0 <= j < len(inputs) for j in self.variables), "a part takes a variable that does not exist")
         require(len(set(self.variables)) == len(self.variables), "a part takes a variable twice")
         taken = [inputs[j] for j in self.variables]
         if self.step is not None:
+            sides = context.goal(self.step).box
+            require(len(sides) == len(taken), f"{name} takes {len(taken)} variables, and its step has {len(sides)}")
+            inside = all(lo <= x.args[1] and x.args[2] <= hi for x, (lo, hi) in zip(taken, sides, strict=True))
+            require(inside, f"{name} is proved on another domain")
             return _single(context, self.step, taken)
         require(len(taken) == 1, "a part with no step takes exactly one variable")
         return Output(use(compose.VARIABLE)(taken[0]), taken[0])
@@ -132,7 +137,10 @@ class Compose(_Joining, frozen=True, tag="compose"):
         return Prepared(values, derive, {"ω": f"cell {worst}"})
 
     def _derive(self, context: Context, use: Lemmas, own: Cells, cells: Cells, inputs: Sequence[Fact]) -> list[Output]:
-        inner = [part.derive(context, use, inputs) for part in self.inner]
+        inner = [part.derive(context, use, inputs, f"part {number}") for number, part in enumerate(self.inner)]
+        goal, takers = self.goal_in(context.claim), Counter(j for part in self.inner for j in part.variables)
+        for j, name in enumerate(goal.names):
+            require(takers[j] < 2, f"two parts share the variable {name}")
         networks = [use(compose.DOMAIN)(*output) for output in inner]
         for number, (fact, (lo, hi)) in enumerate(zip(networks, own.tiling.domain, strict=True)):
             _, least, most = fact.args
@@ -145,8 +153,7 @@ class Compose(_Joining, frozen=True, tag="compose"):
         clamped = [
             narrowed(context.proof, inner[i].within) for i in set(self.clamped) if self.inner[i].step is not None
         ]
-        function = self.goal_in(context.claim).graph
-        same = axioms.parts(context.proof, function, inputs, on_ranges, clamped, self.logarithms)
+        same = axioms.parts(context.proof, goal.graph, inputs, on_ranges, clamped, self.logarithms)
         moves = axioms.modulus(cells, outer.within, on_ranges, [output.near for output in inner])
         return [Output(use(compose.TOTAL)(outer.near, moves, same), use(compose.RANGE)(on_ranges, same))]
 
@@ -173,7 +180,7 @@ class Vector(_Joining, frozen=True, tag="vector"):
         use = Lemmas(context.proof, values)
 
         def derive(inputs: Sequence[Fact]) -> list[Output]:
-            found = (part.derive(context, use, inputs) for part in self.outputs)
+            found = (part.derive(context, use, inputs, f"output {number}") for number, part in enumerate(self.outputs))
             return [Output(use(compose.VECTOR)(near), within) for near, within in found]
 
         return Prepared(values, derive, {"δ_max": f"output {number}"})

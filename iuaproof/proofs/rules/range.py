@@ -25,14 +25,17 @@ class Extremes(Data, frozen=True):
     highest: Point
     refinement: str  # the cells; see `evidence.refine`
 
+    def _within(self, proof: Proof, function: Function, box: Box) -> Fact:
+        return narrowed(proof, whole(proof, function, box, self.refinement))
+
     def facts(self, proof: Proof, function: Function, box: Box) -> tuple[Fact, Fact, Fact]:
         """Within(F, f_min, f_max), and Takes(F, a, b) at each of the two points."""
-        within = narrowed(proof, whole(proof, function, box, self.refinement))
+        within = self._within(proof, function, box)
         return within, value(proof, within, self.lowest), value(proof, within, self.highest)
 
     def outer(self, function: Function, box: Box) -> Side:
         """Holds f on the box; rejects unless f is defined there."""
-        _, f_min, f_max = self.facts(Proof(False), function, box)[0].args
+        _, f_min, f_max = self._within(Proof(False), function, box).args
         return f_min, f_max
 
 

@@ -32,7 +32,8 @@ class Gap(ProofStep, frozen=True, tag="gap"):
 
     def _encoding(self, claim: Claim) -> reduction.Encoding:
         form = _reduction(claim).form
-        require(self.theorem in ("5.8", "6.7" if form == "cnf" else "B.5"), f"{self.theorem} is not about a {form}")
+        fitting = ("5.8", "6.7" if form == "cnf" else "B.5")
+        require(self.theorem in fitting, f"Proposition {self.theorem} is not about a {form.upper()}")
         encoding = reduction.CNF if form == "cnf" else reduction.DNF
         return encoding._replace(gap=reduction.TRIVIAL) if self.theorem == "5.8" else encoding
 
@@ -44,7 +45,7 @@ class Gap(ProofStep, frozen=True, tag="gap"):
         return claim.formula.smtlib() if self.witness is None and self.theorem != "5.8" else None
 
     def charge(self, context: Context) -> None:
-        work.spend(limits.SOLVER_SECONDS * work.SECOND, "deciding the formula")
+        work.spend(limits.SOLVER_SECONDS * work.SECOND, "another decision of the formula")
 
     def weights(self, context: Context) -> int:
         return sum(2 + len(clause) for clause in _reduction(context.claim).clauses)

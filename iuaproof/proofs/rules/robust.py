@@ -116,6 +116,7 @@ class Regions(ProofStep, frozen=True, tag="regions"):
         claim = _claim(context)
         domain, regions = box_of(claim.domain), [region for output in self.outputs for region in output.regions]
         faces = [face for region in regions for face in region]
+        require(claim.function is None, "regions say nothing about the claim's function")
         require(len(self.outputs) == len(claim.classes) > 0, "each class needs one output")
         require(
             all(len(out.slopes) == len(domain) for out in self.outputs), "an output needs one slope for each variable"
