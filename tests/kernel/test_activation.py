@@ -7,12 +7,10 @@ import sys
 import mpmath
 import numpy as np
 import pytest
-from flint import arb
 from support import ACTIVATIONS, activation_function
 
 from iuaproof.kernel import calculus, limits
 from iuaproof.kernel.activation import Activation, Squash, exactly, require_rising
-from iuaproof.kernel.elementary import ELEMENTARY, ends_of
 from iuaproof.kernel.errors import Invalid, Undecided
 from iuaproof.kernel.interval import point
 from iuaproof.kernel.numbers import Q, exact
@@ -157,18 +155,6 @@ def test_a_profiler_is_left_alone():
         assert sys.getprofile() is before
 
 
-def test_the_ends_of_a_ball_are_rounded_outward():
-    assert ends_of(arb(1) / 3, 4) == (Q(5, 16), Q(6, 16))
-    assert ends_of(-arb(3), 4) == (-3, -3)
-    assert ends_of(arb(-(2**400)).exp() * -1, 4)[0] == Q(-1, 16)
-    assert ends_of(arb(16), 4) is ends_of(arb.nan(), 4) is None
-
-
-def test_a_ball_around_a_kink_takes_both_branches():
-    assert ELEMENTARY["abs"].at(arb(-1, 2)).contains(arb(3))
-    assert ELEMENTARY["relu"].at(arb(-1, 2)).contains(arb(1))
-
-
 def precisely(formula):
     """The formula in mpmath, with each number as written."""
     names = {name: getattr(mpmath, name) for name in "exp log sqrt sin cos atan sinh cosh tanh erf pi".split()}  # noqa: SIM905
@@ -268,3 +254,9 @@ def test_any_true_floor_and_ceiling_will_do_and_marks_are_only_hints():
     assert plain == marked
     assert plain.bounded
     assert not Activation("tanh", Q(-1), None).bounded
+
+
+@pytest.mark.parametrize("name", ["tanh:2", "relu:1/2"])
+def test_only_smoothrelu_takes_a_parameter(name):
+    with pytest.raises(Invalid, match="column 5 of the formula"):
+        Activation(name, Q(-1), None)

@@ -14,7 +14,7 @@ from iuaproof.kernel.errors import LostWork, Rejected
 from iuaproof.kernel.evidence import refine
 from iuaproof.kernel.formula import parse
 from iuaproof.kernel.interval import Interval
-from iuaproof.kernel.network import Layer, Network
+from iuaproof.kernel.network import Layer, Network, rigorously
 from iuaproof.kernel.numbers import Q
 
 NOT_WITHIN = "not shown to be within δ"
@@ -179,3 +179,38 @@ def test_families_are_split_into_tasks_as_the_network_grows(width, count, monkey
     finally:
         tasks.executor.reset(token)
     assert (len(sizes), sum(sizes)) == (count, 8)
+
+
+# Of both signs: the first and last doubles of an entry of the table, some inside one, and some at every scale.
+EDGES = np.array(
+    [1, np.nextafter(1 + 2.0**-12, 0), 1 + 2.0**-13, np.nextafter(1, 0), 0, 5e-324, 1e-9, 0.3, 7, 30, 1e200]
+)
+ARGUMENTS = np.array([EDGES, -EDGES])
+
+
+@pytest.mark.parametrize("width", [np.inf, 2.0**-24, 0])
+@pytest.mark.parametrize("name", ["tanh", "sigmoid", "softplus", "relu", "relu(x) + 1", "relu(2*x)"])
+def test_the_table_holds_the_activation_and_is_as_narrow_as_asked(name, width):
+    t = activation_function(name)
+    boxes._table.cache_clear()
+    precise = rigorously(t, ARGUMENTS)
+    for _ in range(2):  # the second time, from memory
+        found = boxes._tabulated(width, t, ARGUMENTS)
+        assert (found.lo <= precise.lo).all()
+        assert (found.hi >= precise.hi).all()
+        entry = 2.0**-10 * np.abs(ARGUMENTS) + 1e-14  # an entry is 2^-12 of its argument, and no slope is above 2
+        assert (found.hi - found.lo <= np.maximum(np.minimum(width, entry), precise.hi - precise.lo)).all()
+
+
+def test_arb_is_asked_only_for_new_entries_and_for_those_that_are_too_wide(monkeypatch):
+    def counted(activation, z):
+        asked.append(z.tolist())
+        return rigorously(activation, z)
+
+    asked, t, z = [], activation_function("tanh"), np.array([1.0, 1 + 2.0**-20, -30.0])
+    boxes._table.cache_clear()
+    monkeypatch.setattr(boxes, "rigorously", counted)
+    for width in (np.inf, np.inf, 2.0**-24):
+        boxes._tabulated(width, t, z)
+    boxes._tabulated(0, activation_function("relu"), z)
+    assert asked == [[[1, -30], [1 + 2.0**-12, -30 - 2.0**-8]], [1, 1 + 2.0**-20]]

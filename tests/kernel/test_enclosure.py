@@ -366,3 +366,18 @@ def test_a_knot_so_far_out_that_a_slope_could_underflow_is_refused():
     for knots in (f"0,0, {2**100},1", f"-{2**100},0, 0,1"):
         with pytest.raises(Undecided, match="knot of a table is beyond"):
             evaluate(parse(f"table(x, {knots})", ("x",)), rationals(0, 1))
+
+
+def test_a_table_allows_for_the_rounding_of_the_slope_at_the_far_end():
+    def residue(numbers, lo, hi, slope):
+        node = parse(f"table(x, {numbers})", ("x",)).nodes[-1]
+        return table_residue(node, Interval(np.array([lo]), np.array([hi])), np.array([slope])).in_rationals()
+
+    found = residue("0,0, 1,0", 0.0, 1e9, 0.1)
+    assert found.lo[0] <= -exact(0.1) * 10**9 * (1 + Q(1, 2**47))
+    assert 10**8 * Q(1, 2**47) <= found.hi[0] < Q(1, 10**5)
+
+
+def test_no_boxes_have_no_enclosures():
+    nothing = np.zeros((1, 0))
+    assert deviation(parse("x*x + x", ("x",)), point(nothing), nothing).band.range.shape == (0,)

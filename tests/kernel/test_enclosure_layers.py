@@ -115,7 +115,7 @@ def test_copies_of_a_remainder_cancel_while_there_are_further_variables(further,
     assert (found.hi[0] - found.lo[0] < 1e-10) == cancels
 
 
-@pytest.mark.parametrize(("terms", "units"), [(3000, 1), (3, 8), (3000, 8), (3, 9000), (9000, 9000)])
+@pytest.mark.parametrize(("terms", "units"), [(3000, 1), (3, 8), (3000, 8), (3, 9000), (3000, 3000)])
 def test_boxes_are_enclosed_in_runs_that_fit_in_memory(terms, units, monkeypatch):
     def quickly(function, boxes, slopes, pointwise):
         runs.append(boxes.lo.shape[1])
@@ -132,3 +132,8 @@ def test_boxes_are_enclosed_in_runs_that_fit_in_memory(terms, units, monkeypatch
     per_box = len(function.nodes) * (min(terms, enclosure.FURTHER) if units > 1 else 1)
     assert (max(runs) - 1) * per_box <= 2**24
     assert len(runs) == 1 or max(runs) * per_box > 2**23
+
+
+def test_sums_without_a_bias_are_a_layer_too():
+    function = parse(" + ".join(f"relu(x + {i}*y)" for i in range(1, 9)), ("x", "y"))
+    assert [len(group) for group in enclosure.grouped(function)] == [1, 1, 8, 8, 1]

@@ -4,9 +4,9 @@ import pytest
 from iuaproof.kernel import limits, tasks
 from iuaproof.kernel.errors import LostWork, Rejected, Undecided
 from iuaproof.kernel.evaluation import DEFINED
-from iuaproof.kernel.evidence import Cell, Cut, Evidence, Tiling, as_interval, batches, refine, settle
+from iuaproof.kernel.evidence import Cell, Cut, Evidence, Tiling, as_interval, batches, function_range, refine, settle
 from iuaproof.kernel.formula import parse
-from iuaproof.kernel.function import Function, Node
+from iuaproof.kernel.function import Function, Graph, Node
 from iuaproof.kernel.numbers import Q
 
 HAIR = Q(1, 10**9)
@@ -242,3 +242,71 @@ def test_the_limit_on_the_depth_of_a_refinement(monkeypatch):
     assert len(refine(unit, "00...")[1]) == 3
     with pytest.raises(Rejected, match="too deep"):
         refine(unit, "00.0...")
+
+
+def test_a_pole_that_only_rationals_can_avoid_has_no_enclosure():
+    # f reaches 1e30. In doubles its divisor may be 0, and the stand-in for that must not pass for its value.
+    with pytest.raises(Rejected, match="not shown to be defined"):
+        prove("1/(x-0.1+1e-30)", box("1/10", 1), [cell(0, 0, 100)], ".")
+
+
+def test_a_whole_tile_inside_a_region_counts():
+    tree = [Cut(0, Q(1)), cell(0, 0, 0), Cut(0, Q(2)), cell(0, 5, 9), cell(0, 1, 0)]
+    tiling = Tiling(Evidence((Q(0),), tree, ""), box(0, 3))
+    assert tiling.range(box("1/2", "5/2"), tiling.root) == (-4, 14)
+
+
+def test_a_tile_is_divided_by_the_cut_that_is_asked_for():
+    root = Tiling(Evidence((Q(0),), PARABOLA, ""), box(0, 2)).root
+    first, second = root.children
+    assert root.divide(root.box, Cut(0, Q(1))) == [(box(0, 1), first), (box(1, 2), second)]
+    assert root.divide(root.box, Cut(0, Q(1, 2))) == [(box(0, "1/2"), first), (box("1/2", 2), root)]
+
+
+def test_the_range_of_f_is_one_row_and_needs_a_side_for_each_variable():
+    found = function_range(parse("x", ("x",)), box(0, 1), "0..")
+    assert found.lo.shape == found.hi.shape == (1,)
+    with pytest.raises(Rejected, match="another number of variables"):
+        function_range(parse("x", ("x",)), box(0, 1, 0, 1), ".")
+
+
+def test_a_batch_has_room_for_every_knot_of_a_table(monkeypatch):
+    function = parse(f"table(x, {', '.join(f'{i},0' for i in range(100))})", ("x",))
+    monkeypatch.setattr(limits, "BAND_ENTRIES", 1018)  # 18 for the two operations on a box, and 100 knots on ten more
+    assert batches(function, 12) == [slice(0, 11), slice(11, 22)]
+
+
+def metered(work, *args):
+    counts = []
+    token = tasks.meter.set(lambda operations, on: counts.append((operations, on)))
+    try:
+        work(*args)
+    finally:
+        tasks.meter.reset(token)
+    return counts
+
+
+def test_a_long_walk_down_the_tree_is_counted():
+    tree = [entry for at in range(1, 40) for entry in (Cut(0, Q(at)), cell(0, 0, 0))] + [cell(0, 0, 0)]
+    root = Tiling(Evidence((Q(0),), tree, ""), box(0, 40)).root
+    assert metered(root.enclosing, box(31, 32)) == []
+    assert metered(root.enclosing, box(32, 33)) == [(100 * 33, "the cells that its slices cross")]
+
+
+def test_the_cells_that_a_region_crosses_are_counted_once():
+    tiling = Tiling(Evidence((Q(0),) * 2, [Cut(0, Q(1)), *[cell(0, 0, 0, 0)] * 2], ""), box(0, 2, 0, 1))
+    region = box("1/2", "3/2", 0, 1)
+    assert metered(tiling.range, region, tiling.root) == [(800 * 2 * 3, "the cells that its slices cross")]
+    assert metered(tiling.range, region, tiling.root) == []
+
+
+def test_exact_arithmetic_is_counted_by_piece_batch_and_operation(monkeypatch):
+    function = parse("sqrt(x-0.1)+sqrt(0.3-x)", ("x",))  # six operations with six arguments
+    monkeypatch.setattr(limits, "BAND_ENTRIES", 42)  # a batch for each piece
+    assert metered(function_range, function, box("1/10", "3/10"), "000....") == [
+        ((2 + 20 * 2) * 1000 * 12, "2 cells on which only exact arithmetic can show that f is defined")
+    ]
+
+
+def test_reading_a_formula_is_counted():
+    assert metered(Graph().spend, 3) == [(600, "its formulas")]

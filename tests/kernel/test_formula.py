@@ -24,7 +24,8 @@ def same_function(f, g):
         ("x^0.5", 3**0.5), ("x^(-3/2)", 3**-1.5), ("(-2)^3", -8), ("x^0", 1), ("0^0", 1), ("0^2", 0), ("1e-1*x", 0.3),
         (".5*x", 1.5), ("x*x*y*x", 54), ("(2*x)*(3*y)", 36), ("(2*x+1)*(x+y)", 35), ("(x*y)*(x*y)", 36),
         ("2*3*x^1", 18),
-        ("min(x,y,5)", 2), ("max(x,y,5)", 5), ("smoothrelu(x, 2)", 3 - math.log(7) / 2), ("t = x*y; u = t+1; u*t", 42),
+        ("min(x,y,5)", 2), ("max(x,y,5)", 5), ("smoothrelu(x, 2)", 3 - math.log(7) / 2),
+        ("smoothrelu(x, 1/2)", 3 - math.log(2.5) * 2), ("t = x*y; u = t+1; u*t", 42),
         ("sum(i*x, i=1..4)", 30), ("prod(x+i, i=-1..1)", 24), ("sum(sum(i*j, j=1..i), i=2..2)", 6),
         ("table(x, 0,0, 2,4, 4,0)", 2), ("table(x, 0,5, 1,7)", 7), ("table(-x, 0,5, 1,7)", 5), ("(x)^(1)", 3),
     ],
@@ -125,9 +126,22 @@ def test_an_error_has_its_column_and_reason(text, column, reason):
     assert message(text) == f"column {column} of the formula: {reason}"
 
 
-@pytest.mark.parametrize(
-    "nodes", [(Node("var", (), (Q(0),)), Node("var", (), (Q(j),))) for j in (-1, 2)] + [[Node("pi")]]
-)
-def test_a_function_is_fixed_and_reads_only_its_own_variables(nodes):
+X = Node("var", (), (Q(0),))
+
+
+@pytest.mark.parametrize("position", [-1, 2])
+def test_a_function_reads_only_its_own_variables(position):
     with pytest.raises(Rejected, match="reads a variable that it does not have"):
-        Function(("x", "y"), nodes, (0,))
+        Function(("x", "y"), (X, Node("var", (), (Q(position),))), (0,))
+
+
+@pytest.mark.parametrize(
+    "nodes",
+    [
+        [X], (X, Node("pi", (0,))), (X, Node("sin")), (X, Node("sin", (0, 0))), (X, Node("max", (0,))),
+        (X, Node("max", (0, 1))), (X, Node("max", (-1, 0))), (X, Node("mul", (0, 2))),
+    ],
+)  # fmt: skip
+def test_a_function_is_fixed_and_each_operation_has_its_arguments_before_it(nodes):
+    with pytest.raises(Rejected, match="an operation has the wrong arguments"):
+        Function(("x",), nodes, (0,))

@@ -79,6 +79,7 @@ def test_constants_and_exponents_are_limited_at_their_boundary(monkeypatch):
     monkeypatch.setattr(limits, "POWER", 9)
     assert value("255; x^9; 2^7", x=2) == pytest.approx([255, 512, 128])
     assert "a constant in the formula has more than 8 bits" in message("256")
+    assert "a constant in the formula has more than 8 bits" in message("2^8")  # computed, and only then too long
     assert "2^9 has more than 8 bits" in message("2^9")
     assert "x^10 has an exponent beyond ±9" in message("x^10")
 

@@ -59,3 +59,11 @@ def test_the_extremes_hold_the_values_far_out(name, float32):
     (lo, hi), far = each.extremes(), each.at(Interval(exactly(Q(-60)), exactly(Q(60))))
     for gap in (far.lo[0] - lo, hi - far.hi[0]):
         assert -1e-13 < float(gap) < 1e-13 + float32 * 10 * RUNTIME
+
+
+@pytest.mark.parametrize("name", ["relu", "tanh"])
+def test_the_room_for_float32_is_itself_rounded_outward(name):
+    each, y = squash(name, True), np.linspace(-1, 1, 40) / 3
+    found, true = each._noisy(point(y)).in_rationals(), each._noisy(point(y).in_rationals())
+    assert (found.lo <= true.lo).all()
+    assert (found.hi >= true.hi).all()

@@ -224,7 +224,8 @@ def try_all(chosen, tests, record):
         if record.killers.get(mutant.name) or (mutant.function and "" not in record.reaching(mutant)):
             continue
         users = {test for tests in record.reached[mutant.path].values() for test in tests}
-        order = record.likeliest(mutant, users if users - {""} else set(record.seconds))
+        own = set() if mutant.function else record.reaching(mutant)  # as for the body of a lambda in a table
+        order = record.likeliest(mutant, own - {""} or users - {""} or set(record.seconds))
         test = killer(lambda: imported_anew(mutant, order))  # noqa: B023
         control = [test] if test in order else order[:1]
         if test and test not in sound and killer(lambda: imported_anew(None, control)):  # noqa: B023
