@@ -11,6 +11,7 @@ not 0 or stays 0 nearby. The constraints hold off that set, which is enough: a c
 import itertools
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 from flint import arb, ctx
@@ -76,8 +77,8 @@ class Model:
         self._facts: list[Real] = []
         self._details: list[Real] = []  # more facts, which slow z3 and which few formulas need
         self._applied: dict[str, list[tuple[Real, Real]]] = {op: [] for op in _KNOWN}
-        self.x: Real = z3.Real("x", self._context)
-        self.pi: Real = z3.Real("π", self._context)
+        self.exp, self.log = partial(self.apply, "exp"), partial(self.apply, "log")  # as `ELEMENTARY` calls them
+        self.x, self.pi = z3.Real("x", self._context), z3.Real("π", self._context)
         with ctx.workprec(_BITS):
             self._enclose(self.pi, arb.pi(), True, True)
         duals: list[_Dual] = []
@@ -97,14 +98,6 @@ class Model:
     def number(self, q: Q) -> Real:
         """q, exactly."""
         return self.z3.RealVal(str(q), self._context)
-
-    def exp(self, z: Real) -> Real:
-        """As `ELEMENTARY` calls it."""
-        return self.apply("exp", z)
-
-    def log(self, z: Real) -> Real:
-        """As `ELEMENTARY` calls it."""
-        return self.apply("log", z)
 
     def apply(self, op: str, z: Real) -> Real:
         """A symbol for φ(z). Below its domain, log counts as anything that keeps it rising."""

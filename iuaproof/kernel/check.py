@@ -46,8 +46,9 @@ def _network(claim: Claim, proof: Proof, derived: Derived) -> Network | None:
 def check(claim: Claim, float32: bool, derive: Callable[[Proof], Derived]) -> Verdict:
     """Let `derive`, which is not trusted, make facts in a new proof, and judge the claim by them.
 
-    `derive` may call any public name of the kernel, in any way. It must not pass look-alikes for the kernel's
-    classes, change their objects, or set `tasks.executor`, since workers are trusted.
+    `derive` may call any public name of the kernel, with any arguments of the annotated types. Python cannot stop it
+    from forging, copying or changing the kernel's objects, so it must not; nor set `tasks.executor`, since workers
+    are trusted. A test holds `proofs/` to that.
     """
 
     def run() -> Network | None:

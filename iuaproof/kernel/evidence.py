@@ -136,7 +136,7 @@ class Tiling:
         if region == tile.box:
             return tile.range
         if (key := str(region)) not in self._ranges:
-            pending, found = [(region, tile)], []
+            pending, found = [(region, self.root.enclosing(region))], []  # what is kept must not rest on `tile`
             while pending:
                 region, tile = pending.pop()
                 if region == tile.box:

@@ -82,7 +82,7 @@ class Proof:
         """Begin the network. The axiom of its inputs: each lies within its side of the domain."""
         require(self._builder is None, "a proof has one network")
         domain = exact_box(domain)
-        self._builder = Builder(domain, activation, self.float32)
+        self._builder, self._heads = Builder(domain, activation, self.float32), {}  # earlier facts are void
         return [self._axiom("input", WITHIN, x, *side) for x, side in zip(self._builder.inputs, domain, strict=True)]
 
     @property

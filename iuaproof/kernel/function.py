@@ -15,6 +15,9 @@ from .errors import Invalid, require
 from .interval import Array, factors
 from .numbers import ONE, ZERO, Q
 
+_ARGUMENTS = {"var": 0, "pi": 0, "max": 2}  # a sum or a product has any number, and all else has one
+_NO_VARIABLE = "the function reads a variable that it does not have"
+
 
 @dataclass(frozen=True)
 class Node:
@@ -51,9 +54,10 @@ class Function:
     outputs: tuple[int, ...]
 
     def __post_init__(self) -> None:
-        positions = (node.numbers[0] for node in self.nodes if node.op == "var")
-        well_formed = type(self.nodes) is tuple and all(0 <= j < len(self.variables) for j in positions)
-        require(well_formed, "the function reads a variable that it does not have")
+        for index, (op, args, numbers) in enumerate((node.op, node.args, node.numbers) for node in self.nodes):
+            require(op != "var" or 0 <= numbers[0] < len(self.variables), _NO_VARIABLE)
+            fits = type(self.nodes) is tuple and (op in ("sum", "mul") or len(args) == _ARGUMENTS.get(op, 1))
+            require(fits and (not args or 0 <= min(args) <= max(args) < index), "an operation has the wrong arguments")
 
 
 def _short(q: Q) -> Q:

@@ -22,8 +22,6 @@ class Bound:
 class Joined:
     """A conjunction or a disjunction. With no parts, the first is true and the second false."""
 
-    __slots__ = ("op", "parts")
-
     def __init__(self, op: Literal["and", "or"], *parts: object) -> None:
         self.op, self.parts = op, parts
 

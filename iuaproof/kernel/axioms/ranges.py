@@ -33,8 +33,8 @@ def plainly(function: Function, box: Box) -> Side | None:
 
 def whole(proof: Proof, function: Function, domain: Box, refinement: str) -> Fact:
     """Within(F, a, b), where F is f's range on the whole domain. Rejects unless f is defined there."""
-    found = function_range(function, domain, refinement).in_rationals()
-    return proof._axiom("value", WITHIN, Range(function, None, exact_box(domain)), found.lo[0], found.hi[0])
+    found = function_range(function, box := exact_box(domain), refinement).in_rationals()
+    return proof._axiom("value", WITHIN, Range(function, None, box), found.lo[0], found.hi[0])
 
 
 def narrowed(proof: Proof, within: Fact) -> Fact:
