@@ -255,3 +255,8 @@ def test_a_value_beyond_double_precision_is_undecided(float32):
     net, (x,) = empty((0, 1), float32=float32)
     with rejects("beyond the range of double precision", Undecided):
         net.finish([net.total(x.scale(Q(10**400)), ANY)])
+
+
+def test_a_constant_and_a_sum_of_inputs_share_a_layer():
+    net, (x,) = empty((0, 1))
+    assert list(map(len, net.finish([net.total(Form(ONE), ANY), net.total(x, ANY)]).layers)) == [2]

@@ -106,6 +106,15 @@ def test_parts_built_apart_keep_their_overruns_and_their_magnitudes(executor):
     assert proof.builder.overruns == ("a value may overflow float32",)
 
 
+def test_a_later_round_of_parts_keeps_its_magnitudes_too():
+    proof, x, shared = prepared()
+    for gain in (2, 10**37):
+        parts = [(gain, 10**300)] * 2
+        under(in_copies, partial(proof.apart, partial(branch, proof, x, shared), parts, shared, ""))
+    proof.builder.finish([proof.builder.total(shared.args[0], ONE)])
+    assert proof.builder.overruns == ("a value may overflow float32",)
+
+
 def one_unit(proof, x, _):
     return [formed(proof, make("unit", X, 1), x)]
 
@@ -130,7 +139,7 @@ def test_a_single_part_is_built_in_place():
 
 def remembering(proof, x, earlier, _):
     earlier += one_unit(proof, x, None)
-    return earlier[:1]
+    return [infer(proof, NEAR(X + G, X + G, 0), (WITHIN(X, a, b), x), (NEAR(G, G, 0), earlier[0]))]
 
 
 def test_a_part_may_not_read_another():

@@ -80,6 +80,12 @@ def test_the_ripple_of_the_clamp_itself_is_one_sample():
         assert 0 <= ripple(squash, ZERO, ((ONE, ONE, -ONE),), samples) - Q(1, samples) < Q(1, 10**12)
 
 
+@pytest.mark.parametrize(("bias", "weight", "gap"), [(ZERO, Q(1, 3), Q(3, 4)), (Q(2, 3), Q(1, 3), Q(3, 4))])
+def test_the_ripple_is_rounded_up_on_either_side_of_the_clamp(bias, weight, gap):
+    found = ripple(Squash(activation("relu"), False), bias, ((weight, ONE, -ONE),), 4)
+    assert 0 <= found - gap < Q(1, 10**12)
+
+
 def test_each_unit_of_a_ramp_is_held_to_its_gain_times_the_drift():
     for drift, faults in ((Q(4, 2**24), 0), (Q(2, 2**24), 1)):
         proof, (x,) = started((0, 1), name="sigmoid", float32=True)

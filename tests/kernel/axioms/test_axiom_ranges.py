@@ -178,6 +178,7 @@ LOGS = [("log(x) + log(-y)", "xy")]
         ("x^2 + y^2", "max(u, 1) + v", SQUARES, (0,), False),
         ("x^2 + y^2", "max(1, u) + v", SQUARES, (0,), False),
         ("x^2 + y^2", "u + min(v, 4)", SQUARES, (1,), False),
+        ("x^2 + y^2", "u + min(4, v)", SQUARES, (1,), False),
         ("x^2 + y^2", "u + min(max(v, 1), 4)", SQUARES, (1,), False),
         ("x*(-y)", "exp(u)", LOGS, (), True),
         ("x*(3 - y)", "exp(u)", [("log(x) + log(3 - y)", "xy")], (), True),
@@ -260,6 +261,16 @@ def test_the_modulus_needs_widened_cells_unless_there_is_one():
     proof, _, arguments = moved((HALF, HALF), Evidence((ZERO, ZERO), [Cell((ZERO, Q(2)), ZERO, Q(9, 8))], "."))
     assert modulus(*arguments).args[2] == Q(13, 4)
     assert World(proof).true(NEAR, modulus(*arguments))
+
+
+def test_the_modulus_needs_deltas_that_are_not_negative():
+    """A negative δ would shrink ω. It is true of a form that lies well inside a range."""
+    proof, (x, y), (cells, _, on_inputs, _) = moved(GAMMA)
+    wide = narrowed(proof, whole(proof, function("x"), PLANE[:1], "."))
+    ends = [(TAKES(F, at, at), value(proof, wide, (at,))) for at in PLANE[0]]
+    near = [infer(proof, NEAR(X, F, -HALF), (WITHIN(X, *x.args[1:]), x), *ends), formed(proof, X, y)]
+    with rejects("the evidence for φ's modulus must be widened by the parts' δ"):
+        modulus(cells, on_inputs, Scope(cells, [wide, y]).within(), near)
 
 
 def test_the_modulus_is_of_one_function_on_the_parts_that_are_near():

@@ -26,8 +26,8 @@ from iuaproof.kernel.axioms.cells import Cells, Scope
 from iuaproof.kernel.check import check
 from iuaproof.kernel.claims.claim import Axis, Derived, box_of
 from iuaproof.kernel.claims.robust import Robust, leads
-from iuaproof.kernel.evidence import Cell, Evidence
-from iuaproof.kernel.numbers import HALF, ONE, ZERO, Q
+from iuaproof.kernel.evidence import Cell, Evidence, enclose
+from iuaproof.kernel.numbers import HALF, ONE, ZERO, Q, exact
 from iuaproof.kernel.predicates import LEADS, NEAR, SEPARATES, WITHIN, F, G, N, X, c, d, e, no, yes
 from iuaproof.kernel.terms import PROPOSITION, make, term, variables
 
@@ -203,6 +203,15 @@ def test_a_lead_that_is_not_shown_is_rejected(claim, margin, refinements, expect
     proof, inputs = started((0, 1), (0, 1))
     with rejects(expected):
         leads(proof, claim, ranges(proof, inputs, BINARY), margin, refinements)
+
+
+def test_a_label_may_lead_by_exactly_what_the_enclosure_shows():
+    (proof, inputs), claim = started((0, 1), (0, 1)), replace(BINARY, points=POINTS[:1], labels=(1,))
+    balls, within = claim.balls(), ranges(proof, inputs, claim)
+    margin = exact(enclose(claim.leads([1]), balls.in_doubles(), np.zeros((2, 1)), balls).lo[0])
+    assert leads(proof, claim, within, margin, ["", "."])[0].args[4] == margin
+    with rejects("its label is not shown to lead by 0.125"):
+        leads(proof, claim, within, margin + Q(1, 10**40), ["", "."])
 
 
 def test_a_sketch_looks_at_no_ball():
