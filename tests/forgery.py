@@ -19,6 +19,7 @@ from support import ROOT, document_of, propagate, proved, python_function, sampl
 
 import iuaproof
 from iuaproof.construct import auto
+from iuaproof.proofs.steps import tag_of
 
 FILES = ("robust", "robust-binary", "robust-classes", "range", "example-6.6", "tautology", "trivial")
 FORMULAS = ("x", "x+1", "-x", "x*y", "sin(x)", "1/x", "sqrt(x-1)", "x; x", "0")
@@ -151,12 +152,15 @@ def reduction_holds(claim, network):
     }[claim.answer]
 
 
+def holds(claim, network):
+    return globals()[f"{tag_of(claim)}_holds"](claim, network)
+
+
 def judge(document):
     """The kernel's verdict, or "false" if it accepts a claim that does not hold."""
     result = iuaproof.check(json.dumps(document).encode(), confirm=False)
     if not result:
         return result.verdict
-    holds = globals()[f"{document['claim']['kind']}_holds"]
     return "still true" if holds(result.certificate.claim, result.network) else "false"
 
 
@@ -168,7 +172,7 @@ def mutants(count):
     yield from singles[:count]
     leaves = {name: [] for name in originals()}
     for name, [(path, new)] in singles:
-        if path[:1] != ("obligations",) and path and new and isinstance(new, str | int):
+        if path and path[0] not in ("obligations", "wording") and new and isinstance(new, str | int):
             leaves[name].append((path, new))
     for _ in range(count - len(singles)):
         name = rng.choice(list(leaves))

@@ -2,6 +2,7 @@ import pytest
 from forgery import applied, judge, mutants, originals, outcomes
 
 from iuaproof.kernel.lemma import Condition
+from iuaproof.proofs import replay
 
 
 def test_the_originals_are_true_and_use_every_rule():
@@ -26,5 +27,7 @@ def test_no_mutant_is_falsely_accepted():
     ],
 )
 def test_the_evaluator_would_notice(name, path, new, monkeypatch):
+    """With no condition checked, by the replay or by the kernel."""
+    monkeypatch.setattr(replay, "_explain", lambda *_: None)
     monkeypatch.setattr(Condition, "check", lambda *_: None)
     assert judge(applied(applied(originals()[name], path, new), ("precision",), "exact")) == "false"

@@ -1,5 +1,8 @@
 """Parts of certificates that are simple enough to write by hand, with ReLU and exact weights."""
 
+import hashlib
+import json
+
 import numpy as np
 import pytest
 from support import propagate
@@ -7,8 +10,11 @@ from support import propagate
 from iuaproof.claims.checking import check
 from iuaproof.kernel.claims.approximation import Approximation
 from iuaproof.kernel.claims.claim import Axis
+from iuaproof.kernel.facts import Proof
 from iuaproof.kernel.numbers import HALF, ONE, ZERO, Q
-from iuaproof.proofs.certificate import Certificate, obligations
+from iuaproof.proofs.activations import squashable
+from iuaproof.proofs.certificate import certificate_of
+from iuaproof.proofs.rule import Context
 from iuaproof.proofs.rules.slices import StepUnit
 
 # clamp(4z + 1, 0, 1), which is exactly 0 or 1 outside ±1/4.
@@ -24,7 +30,7 @@ def claim(function, delta, **sides):
 
 
 def certificate(about, *steps, precision="exact"):
-    return Certificate(1, about, precision, list(steps), obligations(steps))
+    return certificate_of(about, steps, precision == "float32")
 
 
 def _ending(verdict, about, steps):
@@ -42,7 +48,32 @@ def rejection(about, *steps):
     return _ending("rejected", about, steps).reason
 
 
+def parameters(checked):
+    """Those of the last step's lemmas."""
+    return checked.trace.parameters[-1]
+
+
+def bounds_on_f(about, *steps):
+    """For each output, the a and b of the fact Within(F, a, b) that the last step hands to later ones."""
+    proof, prepared = Proof(False), []
+    inputs = proof.start(about.goal().box, squashable(about.activation))
+    for index, step in enumerate(steps):
+        prepared.append(step.prepare(Context(about, proof, steps, index, prepared)))
+    return [output.within.args[1:] for output in prepared[-1].derive(inputs)]
+
+
 def assert_values(network, points, wanted):
     """`points` has a row for each point, and `wanted` one for each output."""
     x = np.array(points, float).T
     np.testing.assert_allclose(propagate(network, "relu", x, x)[0], np.array(wanted, float), rtol=0, atol=1e-9)
+
+
+def digest(network):
+    """The same for networks that are the same, bit for bit."""
+    if network is None:
+        return None
+    parts = [network.inputs, list(network.outputs)]
+    for layer in network.layers:
+        numbers = [list(map(str, values.tolist())) for values in (layer.weights, layer.bias)]
+        parts.append([layer.starts.tolist(), layer.sources.tolist(), *numbers, layer.activation is not None])
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]

@@ -1,7 +1,7 @@
 """The affine rule on a certificate written by hand."""
 
 import pytest
-from by_hand import accepted, assert_values, certificate, claim, rejection
+from by_hand import accepted, assert_values, bounds_on_f, certificate, claim, rejection
 from msgspec.structs import replace
 
 from iuaproof.kernel.errors import Rejected
@@ -18,7 +18,7 @@ STEP = Affine(None, ZERO, Cell((Q(2), Q(-3)), Q(1), E), ".")
 def test_the_network_is_the_model():
     checked = accepted(CLAIM, STEP)
     assert_values(checked.network, [(0, 1), (1, 1), (0, 2)], [[-2, 0, -5]])
-    assert checked.derivations[0].theorem.ranges == ((-5 - E, E),)
+    assert bounds_on_f(CLAIM, STEP) == [(-5 - E, E)]
 
 
 def test_the_model_must_hold():
@@ -26,5 +26,5 @@ def test_the_model_must_hold():
 
 
 def test_building_checks_the_number_of_slopes():
-    with pytest.raises(Rejected, match="the model needs one slope for each variable"):
+    with pytest.raises(Rejected, match="cell 0 needs one slope for each variable"):
         sketch(certificate(CLAIM, replace(STEP, model=Cell((Q(2),), ZERO, E))))

@@ -2,15 +2,19 @@
 
 import numpy as np
 import pytest
+from by_hand import assert_values
 from msgspec.structs import replace
 from support import propagate
 
-from iuaproof.kernel.builder import Builder
+from iuaproof.kernel.axioms.cells import Cells, Scope
 from iuaproof.kernel.errors import Rejected
 from iuaproof.kernel.evidence import Cell, Cut, Evidence, Tiling
+from iuaproof.kernel.facts import Proof
+from iuaproof.kernel.formula import parse
 from iuaproof.kernel.numbers import HALF, ONE, ZERO, Q
 from iuaproof.proofs import quotas
 from iuaproof.proofs.activations import squashable
+from iuaproof.proofs.rule import Lemmas
 from iuaproof.proofs.rules.ladders import Ladders, Ramp
 
 U = Q(1, 2**24)  # the unit roundoff of float32
@@ -26,6 +30,7 @@ THIRDS = ramp((Q(1, 6), 6, -2), (Q(1, 3), 3, -3), height=2)  # the same clamp, i
 
 
 def ripple(of):
+    of.charge(squashable("relu"))
     return of.ripple(squashable("relu"), False)
 
 
@@ -84,6 +89,16 @@ def ladders(of, gamma=(ZERO, ZERO), tree=TREE, domain=DOMAIN):
     return Ladders(Tiling(Evidence(gamma, tree, ""), domain), of)
 
 
+def models(of, numbers, gamma=(ZERO, ZERO), tree=TREE, domain=DOMAIN, float32=False):
+    """The builder, and for each cell the arguments of its fact Tracks(A, M, R, lo, hi)."""
+    proof, found = Proof(float32, checking=False), ladders(of, gamma, tree, domain)
+    inputs = proof.start(domain, squashable("relu"))
+    scope = Scope(Cells(proof, parse("0", ("x", "y")), domain, Evidence(gamma, tree, "")), inputs)
+    ramps = of.measure(proof)
+    use = Lemmas(proof, {"κ": of.kappa, "ripple": ramps.ripple})
+    return proof.builder, [fact.args for fact in found.models(use, ramps, scope, inputs, numbers).values()]
+
+
 def test_the_misfit_adds_each_rungs_error_their_rounding_and_the_widening():
     kappa, noise, gx, gy = Q(1, 10), Q(1, 1000), Q(1, 7), Q(1, 13)
     found = ladders(replace(CLAMP, kappa=kappa, noise=noise), (gx, gy))
@@ -93,10 +108,8 @@ def test_the_misfit_adds_each_rungs_error_their_rounding_and_the_widening():
 
 @pytest.mark.parametrize("of", [CLAMP, THIRDS, replace(CLAMP, bias=Q(1, 8), kappa=Q(1, 8))])
 def test_a_model_reads_its_inputs_clamped_to_its_cell(of):
-    net, inputs = Builder.on(DOMAIN, squashable("relu"), False)
-    found = ladders(of)
-    models = found.models(net, inputs, [0, 1, 2])
-    network = net.finish([net.sum(form, ZERO, "") for form, _ in models.values()])
+    found, (builder, tracks) = ladders(of), models(of, [0, 1, 2])
+    network = builder.finish([builder.total(form, ZERO) for form, *_ in tracks])
     points = np.random.default_rng(0).uniform(-2, 6, (2, 40))
     for number, values in enumerate(propagate(network, "relu", points, points)[0]):
         box, model = found.cells[number]
@@ -104,25 +117,26 @@ def test_a_model_reads_its_inputs_clamped_to_its_cell(of):
         wanted = (np.clip(points.T, lo, hi) + float(of.bias) * (hi - lo)) @ slopes + float(model.offset)
         np.testing.assert_allclose(values, wanted, atol=1e-12)
         (least, most), misfit = model.model_range(box), found.misfit(number)
-        assert models[number][1] == (least - misfit, most + misfit)
+        assert tracks[number][2:] == (misfit, least - misfit, most + misfit)
     assert network.neurons == 4 * 2 * len(of.units)  # cells share their rungs
 
 
 def test_a_flat_side_has_no_rung():
     domain = ((Q(3), Q(3)), (ZERO, ONE))
-    net, inputs = Builder.on(domain, squashable("relu"), True)
-    ((form, bounds),) = ladders(CLAMP, tree=[cell(2, 0, 1)], domain=domain).models(net, inputs, [0]).values()
-    assert (form.bias, form.weights(), bounds, net.overruns) == (7, {}, (7, 7), [])
+    builder, [(form, _, _, *bounds)] = models(CLAMP, [0], tree=[cell(2, 0, 1)], domain=domain, float32=True)
+    assert (bounds, builder.overruns) == ([7, 7], ())
+    network = builder.finish([builder.total(form, ONE)])
+    assert network.neurons == 0
+    assert_values(network, [(3, 0), (3, 1)], [[7, 7]])
 
 
 @pytest.mark.parametrize(
     ("gamma", "noise", "fault"),
-    [(15, Q(21, 10), None), (11, Q(21, 10), "a ramp's argument"), (15, Q(19, 10), "a clamp")],
+    [(15, Q(21, 10), None), (11, Q(21, 10), "a neuron's argument"), (15, Q(19, 10), "a sum")],
 )
 def test_float32_may_move_an_input_by_gamma_and_a_ladder_by_its_noise(gamma, noise, fault):
     """Cell 0 spans the rungs −1:1 and 1:2 of y. The ramp's gain is 4."""
     # The argument 4·(y − 1) − 4 has the magnitude 16 and 3 roundings, so y moves by 12 U. The sum has 4 roundings.
     of = replace(ramp((Q(1, 4), 4, -4), height=4), noise=noise * U)
-    net, inputs = Builder.on(DOMAIN, squashable("relu"), True)
-    ladders(of, (ZERO, gamma * U), [TREE[0], cell(0, 1, 0), *TREE[2:]]).models(net, inputs, [0])
-    assert [text.split(" by ")[0] for text in net.overruns] == ([f"float32 may move {fault}"] if fault else [])
+    builder, _ = models(of, [0], (ZERO, gamma * U), [TREE[0], cell(0, 1, 0), *TREE[2:]], float32=True)
+    assert [text.split(" by ")[0] for text in builder.overruns] == ([f"float32 may move {fault}"] if fault else [])

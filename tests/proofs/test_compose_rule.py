@@ -1,24 +1,25 @@
-"""The kernel's rule for composition, on proofs put together by hand."""
+"""The rules that join networks, on proofs put together by hand."""
 
 from functools import cache
 
 import pytest
-from by_hand import assert_values
-from iuaproof.kernel.rule import Approximates, Theorem
-from iuaproof.kernel.rules import compose
+from by_hand import assert_values, bounds_on_f, parameters
 from msgspec.structs import replace
 from support import proved
 
-from iuaproof.kernel import check as kernel
+from iuaproof.claims.checking import check
 from iuaproof.kernel import limits
+from iuaproof.kernel.axioms.ranges import cell_modulus, plainly
 from iuaproof.kernel.claims.approximation import Approximation
 from iuaproof.kernel.claims.claim import Axis, Goal
 from iuaproof.kernel.errors import Rejected
 from iuaproof.kernel.evidence import Cell, Cut, Evidence
+from iuaproof.kernel.facts import Proof
 from iuaproof.kernel.numbers import Q
-from iuaproof.proofs import quotas
-from iuaproof.proofs.certificate import Certificate, obligations
+from iuaproof.proofs.certificate import certificate_of
+from iuaproof.proofs.replay import sketch
 from iuaproof.proofs.rule import Context
+from iuaproof.proofs.rules import compose
 from iuaproof.proofs.rules.affine import Affine
 from iuaproof.proofs.rules.compose import Compose, Part, Vector
 
@@ -39,17 +40,17 @@ def joined(outer, *inner, about=None, modulus=None, clamped=(), logarithms=False
 
 def certificate(about, steps):
     claim = Approximation(about.function, about.domain, about.delta, "sigmoid")
-    return Certificate(1, claim, "exact", steps, obligations(steps))
+    return certificate_of(claim, steps)
 
 
 def assert_proved(about, steps):
-    result = kernel.check(certificate(about, steps))
+    result = check(certificate(about, steps))
     assert result.verdict == "proved", result.reason
     return result
 
 
 def assert_rejected(about, steps, reason):
-    result = kernel.check(certificate(about, steps))
+    result = check(certificate(about, steps))
     assert result.verdict == "rejected"
     assert reason in result.reason, result.reason
 
@@ -65,8 +66,8 @@ BOTH = joined(1, (0, 0), (0, 1))
 def test_two_parts_share_one_step():
     result = assert_proved(CLAIM, [DOUBLE, GAP, BOTH])
     assert result.network.neurons == 0
-    assert result.derivations[-1].values["ω"] == 6 * E
-    assert result.derivations[-1].theorem.ranges == ((-2 - 9 * E, 6 + 9 * E),)
+    assert parameters(result).values["ω"] == 6 * E
+    assert bounds_on_f(certificate(CLAIM, []).claim, DOUBLE, GAP, BOTH) == [(-2 - 9 * E, 6 + 9 * E)]
 
 
 def test_delta_must_cover_the_outer_step_and_the_modulus():
@@ -92,7 +93,7 @@ def test_parts_with_a_shared_variable_are_rejected(second):
         (joined(1, (0, 0), (0, 2)), "a variable that does not exist"),
         (joined(1, (0, 0), (0, -1)), "a variable that does not exist"),
         (joined(1, (0, 0), (0, 1, 1)), "takes a variable twice"),
-        (joined(1, (0, 0), (0,)), "part 1 is proved on another domain"),
+        (joined(1, (0, 0), (0,)), "part 1 takes 0 variables, and its step has 1"),
         (joined(1, (0, 0), (None,)), "exactly one variable"),
         (joined(1, (None, 0, 1), (0, 0)), "exactly one variable"),
         (joined(2, (0, 0), (0, 1)), "step 2 is cited, but is not an earlier step"),
@@ -121,9 +122,12 @@ def test_the_outer_domain_must_hold_the_range_and_delta(side):
     assert_rejected(CLAIM, [DOUBLE, outer, BOTH], "part 1 may give")
 
 
-def test_a_vector_step_is_not_a_part():
-    steps = [DOUBLE, GAP, Vector(DOUBLE.goal, [Part(0, (0,))]), joined(1, (2, 0), (0, 1))]
-    assert_rejected(CLAIM, steps, "step 2 is not about one output")
+def test_a_vector_step_is_a_part_only_if_it_has_one_output():
+    def steps(outputs):
+        return [DOUBLE, GAP, Vector(DOUBLE.goal, [Part(0, (0,))] * outputs), joined(1, (2, 0), (0, 1))]
+
+    assert_proved(CLAIM, steps(1))
+    assert_rejected(CLAIM, steps(2), "step 2 is not about one output")
 
 
 def evidence(widening, slopes, error):
@@ -132,13 +136,16 @@ def evidence(widening, slopes, error):
 
 def test_the_modulus_may_have_evidence_of_its_own():
     step = replace(BOTH, modulus=evidence((E, E), [3, -1], E / 2))
-    assert assert_proved(CLAIM, [DOUBLE, GAP, step]).derivations[-1].values["ω"] == 5 * E
+    assert parameters(assert_proved(CLAIM, [DOUBLE, GAP, step])).values["ω"] == 5 * E
 
 
 @pytest.mark.parametrize(
     ("modulus", "reason"),
     [
-        (evidence((E, E / 2), [3, -1], E), "must be widened by the parts' δ"),
+        (
+            Evidence((E, E / 2), [Cut(0, Q(1)), *[Cell((Q(3), Q(-1)), Q(0), E)] * 2], ".."),
+            "must be widened by the parts' δ",
+        ),
         (evidence((E, E), [0, 0], E), "f is not shown to be within"),
     ],
 )
@@ -154,9 +161,9 @@ def searched(function, domain, delta):
 
 def test_the_modulus_is_that_of_the_worst_cell():
     about, (*steps, last) = searched("exp(sum(x[i], i=1..5))", "x1..x5=0:1", "5")
-    omega = assert_proved(about, [*steps, last]).derivations[-1].values["ω"]
+    omega = parameters(assert_proved(about, [*steps, last])).values["ω"]
     assert omega > 148 * last.modulus.widening[0]
-    assert_rejected(about, [*steps, replace(last, modulus=None)], "needs evidence for its modulus")
+    assert_rejected(about, [*steps, replace(last, modulus=None)], "δ covers the outer network and φ's modulus")
 
 
 def clamping(outer, function="x^2"):
@@ -169,7 +176,7 @@ def clamping(outer, function="x^2"):
 @pytest.mark.parametrize("outer", ["max(a, 0)", "min(a, 1)", "max(min(a, 1), 0)", "max(-1/2, a)"])
 def test_an_idle_clamp_is_dropped(outer):
     about, steps = clamping(outer)
-    assert "compose(clamp)" in [lemma.name for lemma in assert_proved(about, steps).discharged]
+    assert_proved(about, steps)
     assert_rejected(about, [*steps[:2], replace(steps[2], clamped=())], "do not recompose")
 
 
@@ -180,7 +187,7 @@ def test_a_clamp_that_may_act_is_kept(outer):
 
 def test_a_doubtful_enclosure_is_not_used():
     function = goal("1/(x^2 - x + 1)", 1, x=(0, 1))
-    assert compose.enclosure(function.graph, function.box, (Q(0), Q(2))) == (0, 2)
+    assert plainly(function.graph, function.box) is None
 
 
 def exponential(inner, function, side=(1, 2)):
@@ -194,7 +201,7 @@ def exponential(inner, function, side=(1, 2)):
 )
 def test_a_product_by_logarithms(inner, function):
     about, steps = exponential(inner, function)
-    assert "compose(logarithm)" in [lemma.name for lemma in assert_proved(about, steps).discharged]
+    assert_proved(about, steps)
     assert_rejected(about, [*steps[:2], replace(steps[2], logarithms=False)], "do not recompose")
 
 
@@ -209,58 +216,58 @@ def test_the_goal_is_never_rewritten():
     assert_rejected(replace(about, function="exp(log(x) + log(y))"), steps, "do not recompose")
 
 
+def halving(times):
+    return goal(f"x/2^{times}", 1, x=(-9, 9))
+
+
 def tower(height, doubling):
-    """Recipes for x, each on top of the last. They are built with no check."""
-    about = goal("x", 1, x=(0, 1))
-    steps = [affine(about, [1]), *(joined(i if doubling else 0, (i, 0), about=about) for i in range(height))]
-    return certificate(about, steps)
+    """Each step halves the last. With `doubling`, it cites the last twice, and is no valid proof."""
+    steps = [affine(halving(1), [Q(1, 2)])]
+    steps += [joined(i if doubling else 0, (i, 0), about=halving(min(i + 2, 9))) for i in range(height)]
+    return certificate(steps[-1].goal, steps)
 
 
 def test_a_recipe_that_doubles_at_each_step_is_rejected(monkeypatch):
     with pytest.raises(Rejected, match="uses steps more than 100,000 times"):
-        kernel.build(tower(60, doubling=True))
+        sketch(tower(60, doubling=True))
     monkeypatch.setattr(compose, "USES", 14)
-    assert kernel.build(tower(3, doubling=True))[0].size == 9
+    with pytest.raises(Rejected, match="must have evidence of its own"):  # it gets past the count
+        sketch(tower(3, doubling=True))
     monkeypatch.setattr(compose, "USES", 13)
     with pytest.raises(Rejected, match="uses steps more than 13 times"):
-        kernel.build(tower(3, doubling=True))
+        sketch(tower(3, doubling=True))
 
 
 def test_nesting_is_limited(monkeypatch):
     with pytest.raises(Rejected, match="nested more than 100 deep"):
-        kernel.build(tower(2000, doubling=False))
+        sketch(tower(2000, doubling=False))
     monkeypatch.setattr(limits, "NESTING", 5)
-    assert kernel.build(tower(5, doubling=False))[0].size == 7
+    assert_values(sketch(tower(5, doubling=False)), [(8,)], [[1 / 8]])
     # The second path to step 3 is the longer one, and finds it already measured.
     shared = tower(6, doubling=False)
     shared.proof[-1] = replace(shared.proof[-1], outer=3)
     for recipe in (tower(6, doubling=False), shared):
         with pytest.raises(Rejected, match="nested more than 5 deep"):
-            kernel.build(recipe)
+            sketch(recipe)
 
 
-def test_the_size_of_a_proof_counts_each_citation(monkeypatch):
-    size = 2 * len(repr(DOUBLE)) + len(repr(GAP))
-    monkeypatch.setattr(quotas, "FILE_BYTES", size)
-    assert_proved(CLAIM, [DOUBLE, GAP, BOTH])
-    monkeypatch.setattr(quotas, "FILE_BYTES", size - 1)
-    assert_rejected(CLAIM, [DOUBLE, GAP, BOTH], "with every citation written out")
+def test_the_weights_of_a_proof_count_each_citation():
+    def weights(last):
+        steps = [DOUBLE, GAP, last]
+        context = Context(certificate(CLAIM, []).claim, Proof(False), steps, 2)
+        return last.weights(context) - last.spliced(context)
+
+    assert (weights(BOTH), weights(joined(1, (0, 0), (None, 1)))) == (3 + 2 + 2, 3 + 2)
 
 
 def test_building_checks_the_number_of_inputs():
-    with pytest.raises(Rejected, match="step 1 has another number of inputs"):
-        kernel.build(certificate(CLAIM, [DOUBLE, GAP, joined(1, (0, 0))]))
+    with pytest.raises(Rejected, match="the outer step needs one variable for each part"):
+        sketch(certificate(CLAIM, [DOUBLE, GAP, joined(1, (0, 0))]))
 
 
-def test_proving_checks_what_is_cited_without_waiting_for_the_build():
-    about = certificate(CLAIM, [DOUBLE]).claim
-    shown = Approximates(DOUBLE.goal, ((Q(0), Q(2)),))
-    for step, theorem, reason in (
-        (Vector(DOUBLE.goal, []), shown, "step 0 is not about one output"),
-        (DOUBLE, Theorem(), "step 0 is not about an approximation"),
-    ):
-        with pytest.raises(Rejected, match=reason):
-            joined(0, (None, 0)).prove(Context(about, False, (step,), (theorem,)))
+def test_only_a_step_with_evidence_of_its_own_is_an_outer_one():
+    steps = [DOUBLE, Vector(DOUBLE.goal, [Part(0, (0,))]), joined(1, (None, 0))]
+    assert_rejected(DOUBLE.goal, steps, "the outer step must have evidence of its own")
 
 
 def test_a_composed_network_is_the_outer_one_of_the_inner_ones():
@@ -278,7 +285,10 @@ OUTPUTS = [Part(0, (1,)), Part(1, (1, 0))]
 def test_the_outputs_of_a_vector_may_share_variables():
     checked = assert_proved(PAIR, [DOUBLE, SLOPE, Vector(None, OUTPUTS)])
     assert_values(checked.network, [(1, 0), (0, 1)], [[0, 2], [-3, 1]])
-    assert checked.derivations[-1].theorem.ranges == ((-E, 2 + E), (-3 - E, 1 + E))
+    assert bounds_on_f(certificate(PAIR, []).claim, DOUBLE, SLOPE, Vector(None, OUTPUTS)) == [
+        (-E, 2 + E),
+        (-3 - E, 1 + E),
+    ]
     assert_rejected(replace(PAIR, delta=2 * E - E**4), [DOUBLE, SLOPE, Vector(None, OUTPUTS)], "(output 1)")
 
 
@@ -287,7 +297,7 @@ def test_the_outputs_of_a_vector_may_share_variables():
     [
         ([], "every output needs a step"),
         ([OUTPUTS[0], Part(None, (0,))], "every output needs a step"),
-        (OUTPUTS[:1], "one step for each output"),
+        (OUTPUTS[:1], "no later step uses step 1"),
         ([*OUTPUTS, OUTPUTS[0]], "one step for each output"),
         ([OUTPUTS[0], Part(1, (0, 1))], "output 1 is proved for another function"),
         ([OUTPUTS[0], Part(1, (0, 0))], "takes a variable twice"),
@@ -300,6 +310,7 @@ def test_malformed_vectors(outputs, reason):
 
 def test_a_vector_of_one_output_and_its_limit_on_uses(monkeypatch):
     steps = [DOUBLE, Vector(None, [Part(0, (0,))])]
+    assert_rejected(replace(DOUBLE.goal, function="2*t; t"), steps, "one step for each output")
     assert_proved(DOUBLE.goal, steps)
     monkeypatch.setattr(compose, "USES", 0)
     assert_rejected(DOUBLE.goal, steps, "uses steps more than 0 times")
@@ -313,11 +324,11 @@ def test_a_clamp_is_dropped_whichever_of_its_arguments_comes_first():
 def test_the_modulus_is_the_largest_over_the_cells():
     cells = [Cut(0, Q(1)), Cell((Q(3), Q(-1)), Q(0), E / 4), Cell((Q(3), Q(-1)), Q(0), E / 2)]
     step = replace(BOTH, modulus=Evidence((E, E), cells, ".."))
-    derivation = assert_proved(CLAIM, [DOUBLE, GAP, step]).derivations[-1]
+    derivation = parameters(assert_proved(CLAIM, [DOUBLE, GAP, step]))
     assert (derivation.values["ω"], derivation.notes["ω"]) == (5 * E, "cell 1")
 
 
 def test_the_modulus_of_a_cell_counts_every_part():
-    assert compose.cell_modulus([Q(3), Q(-5)], Q(7), [Q(10), Q(100)]) == 544
+    assert cell_modulus([Q(3), Q(-5)], Q(7), [Q(10), Q(100)]) == 544
     with pytest.raises(ValueError, match="shorter"):
-        compose.cell_modulus([Q(3), Q(-5)], Q(7), [Q(10)])
+        cell_modulus([Q(3), Q(-5)], Q(7), [Q(10)])

@@ -3,13 +3,12 @@
 import functools
 
 import pytest
-from iuaproof.kernel.rule import Theorem
-from iuaproof.kernel.rules.extent import value_at
 from support import assert_rejected, check_document, document_of
 
 import iuaproof
-from iuaproof.kernel.axioms.ranges import plainly
+from iuaproof.kernel.axioms.ranges import plainly, value, whole
 from iuaproof.kernel.errors import Rejected
+from iuaproof.kernel.facts import Proof
 from iuaproof.kernel.formula import parse
 from iuaproof.kernel.numbers import Q
 from iuaproof.proofs.rules.range import Extremes
@@ -90,14 +89,17 @@ def test_ranges_and_reductions_do_not_prove_each_other():
     first["claim"], second["claim"] = second["claim"], first["claim"]
     assert_rejected(first, "needs a claim of the kind 'range'")
     assert_rejected(second, "needs a claim of the kind 'reduction'")
-    with pytest.raises(Rejected, match="the last step is not about this range"):
-        ranged("x", "x=0:1", 1).certificate.claim.conclude(Theorem())
+
+
+def value_at(function, box, at):
+    proof = Proof(False)
+    return value(proof, whole(proof, function, box, "."), at).args[1:]
 
 
 def test_a_pole_gives_no_value():
     function, box = parse("1/x", ("x",)), ((Q(-1), Q(1)),)
     assert plainly(function, box) is None
-    with pytest.raises(Rejected, match="cannot be evaluated at a witness point"):
+    with pytest.raises(Rejected, match="not shown to be defined"):
         value_at(function, box, (Q(0),))
 
 

@@ -54,11 +54,8 @@ def test_drives_follow_their_truth_tables(weight):
         assert step(gadgets.split(step, drive * (weight - 1), weight, drive * 3, 4, HALF)) == a
 
 
-def test_planes_rungs_and_leaves():
+def test_planes_and_leaves():
     assert [gadgets.plane(step, Q(x, 4), 2, 2) for x in (7, 8, 9)] == [0, HALF, 1]
-    assert [gadgets.rung(10, clamp, Q(x), Q(2), Q(5)) for x in (0, 2, 3, 5, 9)] == [10, 10, 11, 13, 13]
-    assert gadgets.incline(10, clamp, Q(7), -3) == 7
-    assert gadgets.stack(10, HALF, 4) == 12
     assert [gadgets.leaf(Q(y, 4), 2, Q(1, 4)) for y in (7, 8, 9)] == [-1, 0, 1]
 
 
@@ -66,7 +63,6 @@ def test_boolean_gates():
     for x, y in itertools.product(BITS, repeat=2):
         assert logic.negation(x) == int(not x)
         assert (logic.both(x, y), logic.either(x, y)) == (2 * (x + y) - 3, 2 * (x + y) - 1)
-    assert logic.collect(10, logic.clause(lambda z: 2 * z, [1, 2, 4])) == 24
 
 
 @pytest.mark.parametrize(

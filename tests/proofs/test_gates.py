@@ -1,71 +1,53 @@
-"""The gates of `compact` keep to the premises of their lemmas. With an ideal step, numbers can stand for forms."""
+"""The gates of `compact`, in trees of three strips whose parts have every kind and weight."""
 
 import itertools
 
 import pytest
-from iuaproof.kernel.rules.gates import Drive, Gates, lifted
+from by_hand import IDEAL, accepted, assert_values, certificate, claim
 
-from iuaproof.kernel.builder import Form
+from iuaproof.kernel.evidence import Cell, Cut, Evidence
 from iuaproof.kernel.numbers import HALF, ONE, ZERO, Q
+from iuaproof.proofs.replay import sketch
+from iuaproof.proofs.rules.ladders import Ramp
+from iuaproof.proofs.rules.slices import Levels
+from iuaproof.proofs.rules.tree import Tree
+
+GAMMA = Q(1, 8)
+CLAIM = claim("0", 99, x=(0, 2), y=(0, 1))  # so loose that any tree proves it
+UNIT = 2  # neurons of one step, with ReLU
+RAMP = Ramp(ONE, ZERO, 1, ZERO, ((ONE, ONE, -ONE),), 64)
 
 
-def ideal(heaviest):
-    """Gates, and the arguments of the steps that they spend."""
-    spent = []
-    return Gates(lambda z: spent.append(z.bias) or Form(min(max(z.bias + HALF, ZERO), ONE)), heaviest), spent
-
-
-def parts(weights):
-    """Constants, and drives that are just decided or at their extremes, each with its truth."""
-    drives = [(Drive(Form(Q(sign * size)), w), sign > 0) for w in weights for size in (1, w - 1) for sign in (1, -1)]
-    return [(True, True), (False, False), *drives]
+def joined(first, second, heaviest):
+    """One slice with its middle at 0, cut at x = 1. A part is a constant, or (sign, weight) for a half-space leaf."""
+    # A flat model at ±(weight − 1), with ρ = 1, is a drive of that weight at its extreme.
+    offsets = [ZERO if isinstance(part, str) else Q(part[0] * (part[1] - 1)) for part in (first, second)]
+    cells = [Cut(0, ONE), *(Cell((ZERO, ZERO), offset, abs(offset) + 1) for offset in offsets)]
+    tokens = [0, *(part if isinstance(part, str) else "fit" for part in (first, second))]
+    evidence = Evidence((GAMMA, GAMMA), cells, "..")
+    return Tree(None, IDEAL, Levels(-HALF, ONE, ZERO), heaviest, ONE, RAMP, evidence, [Cut(0, ONE)], [tokens])
 
 
 @pytest.mark.parametrize("heaviest", [4, 8, 9])
 def test_a_split_is_a_hazard_free_multiplexer_within_the_heaviest_weight(heaviest):
-    every = parts({2, 4, 5, heaviest} & set(range(heaviest + 1)))
-    for (a, a_on), (b, b_on), in_a in itertools.product(every, every, (ZERO, HALF, ONE)):
-        gates, spent = ideal(heaviest)
-        joined = gates.split(a, b, Form(in_a))
-        if isinstance(joined, Drive):
-            assert abs(joined.form.bias) + 1 <= joined.weight <= heaviest
-        assert all(abs(z) + 1 <= heaviest for z in spent)
-        if in_a != HALF or a_on == b_on:
-            assert gates.signal(joined).bias == int(a_on if in_a else b_on)
+    """The kernel holds each gate to the weights that its lemma allows."""
+    parts = ["on", "off", *itertools.product((1, -1), sorted({2, 4, 5, heaviest, heaviest + 1}))]
+    for pair in itertools.product(parts, repeat=2):
+        a, b = (HALF if part == "on" or part[0] == 1 else -HALF for part in pair)
+        points = [(1 - GAMMA, 0), (1 + GAMMA, 0), (1, 0)][: 2 + (a == b)]
+        assert_values(accepted(CLAIM, joined(*pair, heaviest)).network, points, [[a, b, a][: len(points)]])
 
 
 @pytest.mark.parametrize(
-    ("a", "b", "weight", "steps"),
-    [
-        (4, True, 8, 0),
-        (False, 4, 8, 0),
-        (5, True, 4, 1),
-        (2, 4, 4, 2),
-        (4, 2, 4, 2),
-        (4, 4, 8, 2),
-        (4, 5, 4, 3),
-        (True, False, 2, 0),
-    ],
-)
-def test_a_split_spends_no_more_neurons_or_weight_than_it_must(a, b, weight, steps):
-    gates, spent = ideal(8)
-    a, b = (x if isinstance(x, bool) else Drive(Form(ONE), x) for x in (a, b))
-    assert (gates.split(a, b, Form(ONE)).weight, len(spent)) == (weight, steps)
+    ("first", "second", "steps"),
+    [("on", "on", 1), ("on", "off", 1), ("off", "on", 1), (4, "on", 2), ("off", 4, 2), (5, "on", 3), (8, "off", 3),
+     (9, "off", 3), (2, 4, 4), (4, 2, 4), (4, 4, 4), (4, 5, 5), (5, 5, 6)],
+)  # fmt: skip
+def test_a_split_spends_no_more_neurons_than_it_must(first, second, steps):
+    """One for the cut and one for the root; two for a multiplexer; and one for each part heavier than W_max/2."""
+    assert neurons(first, second) == UNIT * steps
 
 
-def test_a_lifted_signal_is_read_back_with_no_neuron():
-    gates, spent = ideal(8)
-    assert (gates.signal(lifted(Form(Q(1, 3)))).bias, spent) == (Q(1, 3), [])
-
-
-@pytest.mark.parametrize(
-    ("bounds", "weight", "steps"),
-    [((9, 12), 5, 0), ((7, 11), 7, 0), ((Q(89, 10), 11), 4, 0), ((9, Q(27, 2)), 8, 0), ((9, Q(136, 10)), 2, 1)],
-)
-def test_a_leaf_weighs_enough_for_its_bounds_or_is_fired(bounds, weight, steps):
-    for model, signal in ((Q(19, 2), 0), (Q(21, 2), 1), (bounds[0], 0), (bounds[1], 1)):
-        gates, spent = ideal(8)
-        drive = gates.leaf(Form(Q(model)), tuple(map(Q, bounds)), Q(10), HALF)
-        assert (drive.weight, len(spent)) == (weight, steps)
-        assert abs(drive.form.bias) + 1 <= drive.weight
-        assert gates.signal(drive).bias == signal
+def neurons(first, second):
+    parts = (part if isinstance(part, str) else (1, part) for part in (first, second))
+    return sketch(certificate(CLAIM, joined(*parts, 8))).neurons

@@ -4,21 +4,18 @@ import itertools
 
 import numpy as np
 import pytest
-from by_hand import IDEAL, accepted, assert_values, certificate, claim, rejection
-from iuaproof.kernel.rules import grid
+from by_hand import IDEAL, accepted, assert_values, bounds_on_f, certificate, claim, parameters, rejection
 from msgspec.structs import replace
 from support import worst_error
 
+from iuaproof.kernel.axioms import grid
 from iuaproof.kernel.axioms.grid import heights, shape_of
-from iuaproof.kernel.builder import Builder
 from iuaproof.kernel.errors import Rejected
 from iuaproof.kernel.evidence import Cell, Cut, Evidence, Tiling
 from iuaproof.kernel.numbers import HALF, ONE, ZERO, Q
 from iuaproof.proofs import quotas
-from iuaproof.proofs.activations import squashable
 from iuaproof.proofs.replay import sketch
-from iuaproof.proofs.rule import Context
-from iuaproof.proofs.rules.grid import Grid, modulus
+from iuaproof.proofs.rules.grid import Grid, modulus, require_affordable
 from iuaproof.proofs.rules.slices import Levels
 
 # At the vertex (i, j), f is 3 + i − j. Slice k starts at 1 + k and has its threshold at 3/2 + k.
@@ -44,22 +41,22 @@ def test_the_network_takes_the_values_of_the_vertices():
 
 
 def test_the_lemmas_get_the_measured_values():
-    (derivation,) = accepted(CLAIM, STEP).derivations
+    measured = parameters(accepted(CLAIM, STEP))
     wanted = {"m": 2, "G": 2, "K": 4, "ω": 2 + E, "o": HALF, "f_min": 2 - E, "f_max": 5 + E}
-    assert {name: derivation.values[name] for name in wanted} == wanted
-    assert derivation.theorem.ranges == ((2 - E, 5 + E),)
-    assert derivation.notes == {"ω": "cell 0"}
+    assert {name: measured.values[name] for name in wanted} == wanted
+    assert bounds_on_f(CLAIM, STEP) == [(2 - E, 5 + E)]
+    assert measured.notes == {"ω": "cell 0"}
 
 
 def test_a_constant_needs_no_slice():
     evidence = replace(STEP.evidence, tree=[Cell((ZERO, ZERO), ONE, E)])
     checked = accepted(replace(CLAIM, function="1"), replace(STEP, evidence=evidence, boxes=[], slices=[]))
-    assert (checked.derivations[0].values["G"], checked.network.neurons) == (0, 0)
+    assert (parameters(checked).values["G"], checked.network.neurons) == (0, 0)
 
 
 def test_a_step_may_state_its_own_goal():
-    other = claim("x", 1, x=(0, 9), y=(0, 9))
-    network, _ = sketch(certificate(other, replace(STEP, goal=CLAIM.goal())))
+    other = claim("x", 1, x=(1, 2), y=(-1, 0))
+    network = sketch(certificate(other, replace(STEP, goal=CLAIM.goal())))
     assert_values(network, [(1, -1), (2, -1)], [[3, 5]])
 
 
@@ -95,10 +92,11 @@ def flat(*sides):
 def test_the_limits_of_a_grid(monkeypatch):
     monkeypatch.setattr(quotas, "GRID_VERTICES", 6)
     point, fits = (ZERO, ZERO), (ZERO, Q(5))
+    require_affordable(*flat(fits, *[point] * 31), ZERO, ONE)
     assert heights(*flat(fits, *[point] * 31), ZERO, ONE, 3).ravel().tolist() == [1] * 6
     for sides in ([(ZERO, Q(6))], [point] * 33):
         with pytest.raises(Rejected, match="too many vertices"):
-            heights(*flat(*sides), ZERO, ONE, 3)
+            require_affordable(*flat(*sides), ZERO, ONE)
 
 
 def test_a_vertex_belongs_to_the_cell_that_holds_it():
@@ -130,7 +128,9 @@ def test_a_vertex_with_no_cell_gets_no_height():
 def test_long_numbers_count_against_the_number_of_vertices(monkeypatch):
     def found(first=ZERO, slope=ZERO):
         cells = [Cut(0, ONE), Cell((ZERO,), ZERO, ZERO), Cell((slope,), ZERO, ZERO)]
-        return heights(Tiling(Evidence((ONE,), cells, ""), ((ZERO, Q(3)),)), (ONE,), first, ONE, 1).tolist()
+        tiling = Tiling(Evidence((ONE,), cells, ""), ((ZERO, Q(3)),))
+        require_affordable(tiling, (ONE,), first, ONE)
+        return heights(tiling, (ONE,), first, ONE, 1).tolist()
 
     # There are 4 vertices. The short numbers have 8 bits together, and 2^k has k more than 0.
     monkeypatch.setattr(quotas, "GRID_BITS", 4 * 108)
@@ -142,10 +142,9 @@ def test_long_numbers_count_against_the_number_of_vertices(monkeypatch):
 
 
 def test_an_axis_is_never_dropped_in_silence():
-    net, inputs = Builder.on(CLAIM.goal().box, squashable("relu"), False)
-    with pytest.raises(ValueError, match="longer"):
-        STEP.build(Context(CLAIM, False), net, inputs[:1])
-    with pytest.raises(ValueError, match="longer"):
+    with pytest.raises(Rejected, match="another number of inputs"):
+        sketch(certificate(claim("x", 1, x=(1, 2)), replace(STEP, goal=CLAIM.goal())))
+    with pytest.raises(ValueError, match="shorter"):
         modulus(Tiling(STEP.evidence, CLAIM.goal().box), (HALF,))
 
 

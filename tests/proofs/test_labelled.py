@@ -40,7 +40,7 @@ def test_a_lead_is_an_output_less_its_best_rival(claim, leads):
         ({"points": (POINTS[0], (Q(5), ONE))}, "point 1 is outside the domain"),
         ({"points": (POINTS[0], (ONE, -ONE))}, "point 1 is outside the domain"),
         ({"points": (POINTS[0], (ONE,))}, "one coordinate for each variable"),
-        ({"points": (), "labels": ()}, "from 1 to"),
+        ({"points": (), "labels": ()}, "a claim needs points"),
         ({"labels": (0, 2)}, "not one of the classes"),
         ({"labels": (-1, 0)}, "not one of the classes"),
     ],

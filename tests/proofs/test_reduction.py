@@ -42,8 +42,8 @@ def edited(clauses, claim=(), step=(), switch=(), **options):
         (EXAMPLE, {"claim": {"answer": "tautology"}, "step": {"witness": None}, "form": "dnf"}, "is falsifiable"),
         (ALL_FOUR, {"claim": {"answer": "satisfiable"}, "step": {"witness": "10"}}, "fails at clause 3 of the formula"),
         (ALL_FOUR, {"claim": {"answer": "tautology"}}, "does not show the answer 'tautology'"),
-        (ALL_FOUR, {"claim": {"form": "dnf", "answer": "tautology"}}, "Proposition 6.7 is about a CNF"),
-        (WIDE, {"step": {"witness": "00010"}}, "fails at clause 1 of the formula once split"),
+        (ALL_FOUR, {"claim": {"form": "dnf", "answer": "tautology"}}, "Proposition 6.7 is not about a DNF"),
+        (WIDE, {"step": {"witness": "00010"}}, "not shown to pass the gap at the witness"),
         (WIDE, {"step": {"witness": "1111"}}, "a 0 or 1 for each of the 5 inputs"),
         (WIDE, {"step": {"witness": "111111"}}, "a 0 or 1 for each of the 5 inputs"),
         (WIDE, {"step": {"witness": "11112"}}, "a 0 or 1 for each of the 5 inputs"),
@@ -54,7 +54,7 @@ def edited(clauses, claim=(), step=(), switch=(), **options):
         (WIDE, {"claim": {"variables": 10_000}}, "this one has 10,001"),
         (EXAMPLE, {"claim": {"delta": "0"}}, "δ must be positive"),
         (EXAMPLE, {"claim": {"activation": "sin(x)"}}, "not shown to be squashable"),
-        (EXAMPLE, {"step": {"eta": "0"}}, "float32 may move the output"),
+        (EXAMPLE, {"step": {"eta": "0"}}, "float32 may move a sum"),
         (EXAMPLE, {"step": {"eta": "-1/1000"}}, "η is not negative"),
         (EXAMPLE, {"switch": {"mu": "1"}}, "μ is steep enough"),
         (EXAMPLE, {"switch": {"epsilon": "1001/1000"}}, "the step is decided outside ±1/2"),
@@ -82,7 +82,7 @@ def test_a_gap_proves_no_other_kind_of_claim():
     document = edited([[1]])
     domain = [{"name": "x", "lo": "0", "hi": "1"}]
     document["claim"] = {"kind": "approximation", "function": "x", "domain": domain, "delta": "1", "activation": "relu"}
-    assert_rejected(document, "needs a claim of the kind 'reduction'")
+    assert_rejected(document | {"limits": None}, "needs a claim of the kind 'reduction'")
 
 
 def test_unknown_proves_nothing(monkeypatch):

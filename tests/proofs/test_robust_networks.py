@@ -3,18 +3,15 @@
 import itertools
 
 import pytest
-from by_hand import IDEAL, accepted, assert_values, certificate, domain, rejection
+from by_hand import IDEAL, accepted, assert_values, certificate, domain, parameters, rejection
 from msgspec.structs import replace
 
-from iuaproof.kernel.builder import Builder
 from iuaproof.kernel.claims.claim import Goal
 from iuaproof.kernel.claims.robust import Robust
 from iuaproof.kernel.errors import Rejected
 from iuaproof.kernel.evidence import Cell
 from iuaproof.kernel.numbers import HALF, ONE, ZERO, Q
-from iuaproof.proofs.activations import squashable
 from iuaproof.proofs.replay import sketch
-from iuaproof.proofs.rule import Context
 from iuaproof.proofs.rules.affine import Affine
 from iuaproof.proofs.rules.robust import Face, Margin, Output, Regions
 
@@ -41,13 +38,13 @@ def test_an_output_is_the_signal_of_its_regions_plus_the_tie_break(fan_in, depth
     labels = [label for label in LABELS for _ in range(4)]
     second = [label + x / 100 - y / 50 + Q(1, 10) for (x, y), label in zip(corners, labels, strict=True)]
     assert_values(checked.network, corners, [[1 - label for label in labels], second])
-    assert checked.derivations[0].values["λ"] == Q(19, 100)
+    assert parameters(checked).values["λ"] == Q(19, 100)
     assert checked.network.depth == 2 * depth  # with no union wider than allowed
 
 
 def test_a_face_is_decided_on_both_of_its_sides_and_needs_one_step():
     outputs = tuple(Output(((face,),), FLAT, ZERO) for face in (Face(1, ONE, Q(3)), Face(0, Q(3), ONE)))
-    network, _ = sketch(certificate(CLAIM, replace(STEP, outputs=outputs)))
+    network = sketch(certificate(CLAIM, replace(STEP, outputs=outputs)))
     assert_values(network, [(1, 1), (1.5, 1.5), (3, 3)], [[1, HALF, 0], [0, HALF, 1]])
     assert network.neurons == 4
 
@@ -78,6 +75,6 @@ def test_the_margin_must_hold_on_every_piece_of_every_ball():
 
 
 def test_an_input_is_never_dropped_in_silence():
-    net, inputs = Builder.on(((ZERO, ONE),) * 3, squashable("relu"), False)
-    with pytest.raises(ValueError, match="shorter"):
-        STEP.build(Context(CLAIM, False), net, inputs)
+    wider = replace(CLAIM, domain=domain(x=(-1, 7), y=(-1, 4), z=(0, 1)))
+    with pytest.raises(Rejected, match="an output needs one slope for each variable"):
+        sketch(certificate(wider, STEP))

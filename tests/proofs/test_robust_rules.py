@@ -1,10 +1,9 @@
-"""The kernel's rules for robust classifiers, on certificates edited by hand."""
+"""The rules for robust classifiers, on certificates edited by hand."""
 
 import copy
 import functools
 
 import pytest
-from iuaproof.kernel.rules import labelled, robust
 from msgspec import structs
 from support import assert_rejected, check_document, document_of, proved
 
@@ -12,6 +11,7 @@ import iuaproof
 from iuaproof.claims.robust.refutation import check_conflict, check_misclassified
 from iuaproof.kernel.errors import Rejected
 from iuaproof.kernel.numbers import Q
+from iuaproof.proofs.rules import robust
 
 HAIR = Q(1, 10**30)
 
@@ -75,33 +75,37 @@ def test_accepted(results, name, changes):
     ("name", "changes", "reason"),
     [
         ("regions", {"claim.radius": -HAIR}, "the radius is negative"),
-        ("regions", {"claim.radius": 1 + HAIR}, "is not beyond a face"),
-        ("regions", {"claim.points": [], "claim.labels": []}, "from 1 to 100,000 points"),
+        ("regions", {"claim.radius": 1 + HAIR}, "class 0 is not decided on the ball of point 0"),
+        ("regions", {"claim.points": [], "claim.labels": []}, "a claim needs points"),
         ("regions", {"claim.points.1": ["4"]}, "one coordinate for each variable"),
         ("regions", {"claim.points.1.1": 1 + HAIR}, "point 1 is outside the domain"),
         ("regions", {"claim.points.0.0": -1 - HAIR}, "point 0 is outside the domain"),
         ("regions", {"claim.features": ["x1"]}, "one feature"),
-        ("regions", {"claim.classes": ["a", "a"]}, "named twice"),
+        ("regions", {"claim.classes": ["a", "a"]}, "names none twice"),
         ("regions", {"claim.classes": ["a", "b", "c"]}, "each class needs one output"),
         ("regions", {"claim.labels": [0]}, "one label"),
         ("regions", {"claim.labels": [0, 2]}, "not one of the classes"),
         ("regions", {"claim.labels": [0, -1]}, "not one of the classes"),
-        ("regions", {"claim.labels": [1, 0]}, "point 0 is not beyond a face of region 0 of class 0"),
+        ("regions", {"claim.labels": [1, 0]}, "class 0 is not decided on the ball of point 0"),
         ("regions", {"claim.function": "x1"}, "say nothing about the claim's function"),
-        ("regions", {"step.outputs.0.regions.0.0.1": 1 - HAIR}, "point 0 lies in no region"),
-        ("regions", {"step.outputs.1.regions.0.0.1": 3 + HAIR}, "point 1 lies in no region"),
-        ("regions", {"step.outputs.0.regions.0.0.2": 3 + HAIR}, "point 1 is not beyond a face of region 0 of class 0"),
-        ("regions", {"step.outputs.1.regions.0.0.2": 1 - HAIR}, "point 0 is not beyond a face of region 0 of class 1"),
-        ("regions", {"step.outputs.0.regions.0": [[0, "1", "3"], [1, "0", "2"]]}, "point 0 lies in no region"),
-        ("regions", {"step.outputs.0.regions": [[[0, "1", "3"]], []]}, "not beyond a face of region 1"),
-        ("regions", {"step.outputs.1.regions": []}, "point 1 lies in no region"),
+        ("regions", {"step.outputs.0.regions.0.0.1": 1 - HAIR}, "class 0 is not decided on the ball of point 0"),
+        ("regions", {"step.outputs.1.regions.0.0.1": 3 + HAIR}, "class 1 is not decided on the ball of point 1"),
+        ("regions", {"step.outputs.0.regions.0.0.2": 3 + HAIR}, "class 0 is not decided on the ball of point 1"),
+        ("regions", {"step.outputs.1.regions.0.0.2": 1 - HAIR}, "class 1 is not decided on the ball of point 0"),
+        (
+            "regions",
+            {"step.outputs.0.regions.0": [[0, "1", "3"], [1, "0", "2"]]},
+            "class 0 is not decided on the ball of point 0",
+        ),
+        ("regions", {"step.outputs.0.regions": [[[0, "1", "3"]], []]}, "class 0 is not decided on the ball of point 1"),
+        ("regions", {"step.outputs.1.regions": []}, "class 1 is not decided on the ball of point 1"),
         ("regions", {"step.outputs.0.regions.0.0": [0, "2", "2"]}, "no thickness"),
         ("regions", {"step.outputs.0.regions.0.0.0": 2}, "axis that does not exist"),
         ("regions", {"step.outputs.0.regions.0.0.0": -2}, "axis that does not exist"),
         ("regions", {"step.outputs.0.slopes": ["0"]}, "one slope for each variable"),
         ("regions", {"step.fan_in": 1}, "at least 2 signals"),
         ("regions", {"step.fan_in": 1537}, "θ suits the number of signals"),
-        ("regions", {"step.eta": -HAIR}, "η must not be negative"),
+        ("regions", {"step.eta": -HAIR}, "η is not negative"),
         ("regions", FLAT | {"step.eta": ROOM}, "the tie-break cannot overturn"),
         ("regions", FLAT | {"step.outputs.1.offset": -ROOM}, "the tie-break cannot overturn"),
         ("regions", FLAT | {"step.outputs.0.slopes.0": ROOM / 5}, "the tie-break cannot overturn"),
@@ -110,7 +114,7 @@ def test_accepted(results, name, changes):
         ("binary", {"claim.points.1.0": "0.7"}, "ball of point 1, its label is not shown to lead"),
         ("binary", {"claim.labels": [1, 1], "step.refinements": ["", ".."]}, "ball of point 0"),
         ("binary", {"claim.radius": "0.2"}, "not shown to lead"),
-        ("binary", {"step.margin": "0"}, "the margin must be positive"),
+        ("binary", {"step.margin": "0"}, "δ is below the margin"),
         ("binary", {"step.margin": "0.1999", "proof.0.goal.delta": "0.1999"}, "δ is below the margin"),
         ("binary", {"step.refinements": ["."]}, "each class needs one refinement"),
         ("binary", {"step.refinements.1": ""}, "the refinement ends"),
@@ -118,8 +122,8 @@ def test_accepted(results, name, changes):
         ("binary", {"step.approximation": -1}, "not an earlier step"),
         ("binary", {"claim.function": "x1+0.001"}, "another function"),
         ("binary", {"claim.function": None}, "no function"),
-        ("binary", {"claim.domain.0.hi": "2"}, "another domain"),
-        ("binary", {"claim.classes": ["a"], "claim.labels": [0, 0]}, "from 2 to 1,000 classes"),
+        ("binary", {"claim.domain.0.hi": "2"}, "may leave the step's domain"),
+        ("binary", {"claim.classes": ["a"], "claim.labels": [0, 0]}, "needs two classes"),
         ("binary", {"claim.classes": ["a", "b", "c"], "step.refinements": ["."] * 3}, "the function has 2 classes"),
         ("several", {"claim.function": "1-x1; x1; 0.1"}, "another function"),
         ("several", {"claim.labels": [0, 2], "step.refinements": [".", "", "."]}, "ball of point 1"),
@@ -133,9 +137,9 @@ def test_rejected(results, name, changes, reason):
 @pytest.mark.parametrize(
     ("module", "limit", "enough", "reason"),
     [
-        (labelled, "POINTS", 2, "from 1 to 1 points"),
-        (labelled, "COORDINATES", 4, "more than 3 coordinates"),
-        (labelled, "CLASSES", 2, "from 2 to 1 classes"),
+        (robust, "POINTS", 2, "at most 1 points"),
+        (robust, "COORDINATES", 4, "over 3 coordinates"),
+        (robust, "CLASSES", 2, "at most 1 classes"),
         (robust, "COMPARISONS", 8, "too many faces"),
     ],
 )
@@ -149,14 +153,16 @@ def test_limits(results, monkeypatch, module, limit, enough, reason):
 def test_float32_must_tell_the_sides_of_a_face_apart():
     document = document_of(iuaproof.robust([[0], [4]], [0, 1], 1, confirm=False))
     document["proof"][0]["outputs"][0]["regions"] = [[[0, "2", "2.0000001"]]]
-    assert_rejected(document, "float32 may move a step's argument")
+    assert_rejected(document, "float32 may move a neuron's argument")
 
 
 def test_proofs_do_not_pass_for_other_kinds_of_claim(results):
     approximation = document_of(proved("x1", "x1=0:1", 0.1, precision="exact", construction="compact"))
     assert_rejected(document_of(results["regions"]) | {"claim": approximation["claim"]}, "not about robustness")
     approximation["proof"][-1]["goal"] = document_of(results["binary"])["proof"][0]["goal"]
-    assert_rejected(approximation | {"claim": document_of(results["binary"])["claim"]}, "last step is not about robust")
+    assert_rejected(
+        approximation | {"claim": document_of(results["binary"])["claim"]}, "an approximation, and the claim is not"
+    )
 
 
 def test_a_margin_cites_an_approximation(results):

@@ -12,14 +12,13 @@ import z3
 from support import assert_rejected, check_document, document_of, proved
 
 import iuaproof
-from iuaproof.formats.certificate import decode
+from iuaproof.formats.certificate import decode, encode
 from iuaproof.kernel import lemma
 from iuaproof.kernel.axioms.grid import heights, maximal_boxes
 from iuaproof.kernel.errors import Rejected
 from iuaproof.kernel.evidence import Cell, Cut, Evidence, Tiling
 from iuaproof.kernel.numbers import Q
-from iuaproof.proofs.certificate import obligations
-from iuaproof.proofs.rules.affine import Affine
+from iuaproof.proofs.certificate import certificate_of
 from iuaproof.proofs.rules.grid import all_boxes, modulus
 
 REQUESTS = {
@@ -42,8 +41,8 @@ def _made(kind):
         }
         document = copy.deepcopy(_made("compact")) | {"proof": [step]}
         document["claim"] |= {"function": "2*x-y+1+sin(9*x*y)/10", "delta": "111/1000"}
-        listed = obligations([Affine(None, Q(0), Cell((), Q(0), Q(0)), "")])
-        return document | {"obligations": [{name: getattr(o, name) for name in o.__struct_fields__} for o in listed]}
+        read = decode(json.dumps(document).encode())
+        return json.loads(encode(certificate_of(read.claim, read.proof, float32=True)))
     *problem, construction = REQUESTS[kind]
     return document_of(proved(*problem, construction=construction, activation="relu"))
 
@@ -80,7 +79,7 @@ def swap(old, new):
 def test_certificates_are_accepted(kind):
     result = check_document(made(kind))
     assert result.verdict == "proved", result.reason
-    assert [x.name for x in result.checked.discharged] == [x["lemma"] for x in made(kind)["obligations"]]
+    assert [x.name for x in result.checked.trace.discharged] == [x["lemma"] for x in made(kind)["obligations"]]
 
 
 def test_the_affine_network_is_its_model():
@@ -90,11 +89,11 @@ def test_the_affine_network_is_its_model():
 
 
 SLICED = [
-    ("claim.function", lambda f: f"{f}+x/2", "function: cell"),
+    ("claim.function", lambda f: f"{f}+x/2", "evidence: cell"),
     ("claim.function", "log(x)", "log(x) is not shown to be defined"),
-    ("claim.function", "x+", "function: column 3"),
+    ("claim.function", "x+", "evidence: column 3"),
     ("claim.function", lambda f: f"{f};x", "one output"),
-    ("claim.domain.0.hi", times(2), "function: cell"),
+    ("claim.domain.0.hi", times(2), "evidence: cell"),
     ("claim.domain.0.lo", "99", "is empty"),
     ("claim.domain.0.name", "x y", "is not a variable's name"),
     ("claim.domain", lambda axes: [*axes, axes[0]], "given twice"),
@@ -102,30 +101,31 @@ SLICED = [
     ("claim.delta", times("1/2"), "lemmas, lemma"),
     ("claim.delta", "-1", "lemmas, lemma"),
     ("claim.activation", "sigmoid", "lemma 4.2: the condition 'the tails at ±D are within θ'"),
-    ("claim.activation", "x", "activation: the activation 'x' is not shown to be squashable"),
+    ("claim.activation", "x", "activation: the certificate's `limits` do not hold for the activation 'x'"),
+    ("claim.activation", "sin(x)", "activation: the activation 'sin(x)' is not shown to be squashable"),
     (".switch.D", "1/100", "'the tails at ±D are within θ'"),
     (".switch.theta", "0", "'the tails at ±D are within θ'"),
     (".switch.scale", times("1001/1000"), "'the tails at ±D are within θ'|'a step is never above 1'"),
     (".switch.shift", "0", "'a step is never below 0'"),
     (".switch.scale", "0", "scale must be positive"),
-    (".switch.zeta", "-1/1000", "ζ must not be negative"),
-    (".switch.zeta", "0", "network: float32 may move a step's argument"),
+    (".switch.zeta", "-1/1000", "'ζ is not negative'"),
+    (".switch.zeta", "0", "float32 may move a neuron's argument"),
     (".switch.zeta", times("101/100"), "lemma 4.3: the condition 'μ is steep enough'"),
     (".switch.mu", times("99/100"), "lemma 4.3: the condition 'μ is steep enough'"),
     (".switch.mu", times(-1), "'μ is positive'"),
-    (".switch.mu", "1e37", "network: "),
-    (".levels.eta", "0", "network: float32 may move the output"),
-    (".levels.eta", "-1/1000", "η must not be negative"),
+    (".switch.mu", "1e37", "a value may overflow float32"),
+    (".levels.eta", "0", "float32 may move a sum"),
+    (".levels.eta", "-1/1000", "'η is not negative'"),
     (".levels.eta", "1", "lemmas, lemma"),
     (".slices", lambda slices: slices[: len(slices) // 4], "'the slices reach high enough'"),
     (".evidence.tree", lambda tree: tree[:-1], "do not cover the domain"),
-    (".evidence.tree.-1.2", plus(1), "function: cell"),
-    (".evidence.tree.-1.3", times("1/9"), "function: cell"),
+    (".evidence.tree.-1.2", plus(1), "evidence: cell"),
+    (".evidence.tree.-1.3", times("1/9"), "evidence: cell"),
     ("obligations", lambda listed: listed[:-1], "is missing or altered"),
     ("obligations", lambda listed: [*listed, listed[0]], "one too many"),
     ("obligations", [], "is missing or altered"),
-    ("obligations.0.shows", "0 ≤ 1", "lemma B.3(step) is missing or altered"),
-    ("obligations.1.requires", [], "lemma B.3(total) is missing or altered"),
+    ("obligations.0.shows", "0 ≤ 1", "lemma 4.2 is missing or altered"),
+    ("obligations.1.requires", [], "lemma 4.3 is missing or altered"),
     ("proof", [], "the proof has no steps"),
 ]
 
@@ -147,18 +147,19 @@ def test_changes_to_any_sliced_certificate(kind, path, change, reason):
         ("shallow", ".slices.0", lambda boxes: [*boxes, boxes[0]], "lists a box twice"),
         ("shallow", ".slices.0.0", -1, "a box that does not exist"),
         ("shallow", ".boxes", lambda boxes: boxes[:-1], "a box that does not exist"),
-        ("shallow", ".boxes.0.0.0", lambda a: a - 1, "a vertex below its threshold"),
+        ("shallow", ".boxes.0.0.0", lambda a: a - 1, "a vertex below every threshold"),
         ("shallow", ".boxes.0.0.0", lambda a: a + 1, "leaves out the admissible box"),
         ("shallow", ".boxes.0.0.0", -1, "not a box of the grid"),
         ("shallow", ".boxes.0.0.1", lambda b: b + 1, "not a box of the grid"),
         ("shallow", ".boxes.0.0", [3, 2], "not a box of the grid"),
         ("shallow", ".boxes.0", lambda box: box[:1], "wrong number of sides"),
-        ("shallow", ".construction", "paper", "slice 0 lists the box"),
-        ("shallow", ".spacing.1", times("101/100"), "not widened by a whole grid spacing"),
+        ("shallow", ".construction", "paper", "slice 0 leaves out the admissible box"),
+        ("shallow", ".spacing.1", times("101/100"), "not a box of the grid"),
+        ("shallow", ".evidence.widening.1", times("99/100"), "not widened by a whole grid spacing"),
         ("shallow", ".spacing.1", "0", "positive spacing"),
         ("shallow", ".spacing", lambda h: h[:1], "positive spacing"),
         ("shallow", ".spacing.0", "1e-9", "too many vertices"),
-        ("shallow", ".levels.tau", "0", "τ must be positive"),
+        ("shallow", ".levels.tau", "0", "'τ is positive'"),
         ("shallow", "claim.delta", times("99/100"), 'lemma B.2(2, vertex): the condition "δ covers a slice\'s rise"'),
         ("shallow", ".switch.epsilon", "1", "'θ suits the dimension'"),
         ("paper", ".switch.theta", "1/20", "'θ suits the number of boxes'"),
@@ -179,7 +180,7 @@ def test_changes_to_any_sliced_certificate(kind, path, change, reason):
         ("compact", ".slices.5.0", -1, "names cut -1, which does not exist"),
         ("compact", ".cuts", lambda cuts: cuts[:-1], "which does not exist"),
         ("compact", ".evidence.widening.1", "0", "every γ must be positive"),
-        ("compact", ".evidence.widening.1", times("1/9"), "network: float32 may move"),
+        ("compact", ".evidence.widening.1", times("1/9"), "float32 may move a neuron's argument"),
         ("compact", ".rho", "0", "ρ positive"),
         ("compact", ".rho", times(2), "'δ covers the leaves'"),
         ("compact", ".heaviest", 3, "at least 4"),
@@ -187,14 +188,14 @@ def test_changes_to_any_sliced_certificate(kind, path, change, reason):
         ("compact", ".ramp.kappa", times("9/10"), "'the ramp is within κ of a clamp'"),
         ("compact", ".ramp.kappa", "1/100", "'δ covers the leaves'"),
         ("compact", ".ramp.noise", "1/100", "'δ covers the leaves'"),
-        ("compact", ".ramp.noise", times("1/9"), "network: float32 may move a clamp"),
+        ("compact", ".ramp.noise", times("1/9"), "float32 may move a sum"),
         ("compact", ".ramp.noise", "-1/1000", "noise must not be negative"),
         ("compact", ".ramp.bias", "1/100000", "'the ramp is within κ of a clamp'"),
         ("compact", ".ramp.bias", "-1/100000", "'the ramp is within κ of a clamp'"),
         ("compact", ".ramp.units.0.0", "0", "must be increasing"),
         ("compact", ".ramp.units.0.1", "0", "must be increasing"),
         ("compact", ".ramp.units", [], "needs units"),
-        ("compact", ".ramp.samples", 3, "power of two"),
+        ("compact", ".ramp.samples", 3, "2^n samples"),
         ("compact", ".ramp.samples", 2**20, "within the limit"),
         ("compact", ".ramp.height", 0, "height must be"),
         ("compact", ".ramp.height", 2**20 + 1, "height must be"),
@@ -202,10 +203,10 @@ def test_changes_to_any_sliced_certificate(kind, path, change, reason):
         ("compact", ".ramp.units.0", ["1/32768", "32768", "-65536"], "'the ramp is within κ of a clamp'"),
         ("compact", ".ramp", lambda r: r | {"bias": "-1", "units": [["1/32768", "32768", "-32768"]]}, "within κ"),
         ("affine", "claim.delta", "11/100", "covers the model's error"),
-        ("affine", ".model.3", "9/100", "function: cell 0"),
+        ("affine", ".model.3", "9/100", "evidence: cell 0"),
         ("affine", ".model.1", ["2"], "one slope for each variable"),
-        ("affine", ".eta", "-1/1000", "η must not be negative"),
-        ("affine", ".eta", "1e-9", "network: float32 may move the output"),
+        ("affine", ".eta", "-1/1000", "'η is not negative'"),
+        ("affine", ".eta", "1e-9", "float32 may move a sum"),
     ],
 )
 def test_changes_to_one_rule(kind, path, change, reason):
@@ -222,8 +223,8 @@ def test_slices_that_start_too_high_are_rejected():
 @pytest.mark.parametrize(
     ("change", "reason"),
     [({"function": "sin(2*x)+2"}, "another function"), ({"delta": "1/4"}, "a larger δ"),
-     ({"delta": "0"}, "δ must be positive"),
-     ({"domain": [{"name": "x", "lo": "0", "hi": "6"}]}, "another domain")],
+     ({"delta": "0"}, "a larger δ"),
+     ({"domain": [{"name": "x", "lo": "0", "hi": "6"}]}, "may leave the step's domain")],
 )  # fmt: skip
 def test_the_last_step_must_reach_the_claim(change, reason):
     document = made("staircase")
@@ -236,6 +237,9 @@ def test_the_last_step_must_reach_the_claim(change, reason):
 def test_a_failure_names_its_step():
     document = made("staircase")
     document["proof"].append(edited("staircase", ".switch.mu", "1")["proof"][0])
+    document["proof"].append(
+        {"rule": "vector", "goal": None, "outputs": [{"step": i, "variables": [0]} for i in (0, 1)]}
+    )
     assert_rejected(document, "lemmas, step 1, lemma 4.3: ")
 
 
@@ -244,9 +248,9 @@ def test_a_failure_names_its_step():
     [
         (lambda text: "", "the file is empty"), (lambda text: text[: len(text) // 2], "not complete JSON"),
         (lambda text: "[" * 100_000, "not complete JSON"), (lambda text: "[]", "Expected `object`"),
-        (lambda text: text.replace('"format": 1', '"format": 2'), "$.format"),
-        (lambda text: text.replace('"format": 1', '"format": 1, "format": 1'), "'format' appears twice"),
-        (lambda text: text.replace('"format": 1', '"format": 1, "note": 1'), "unknown field `note`"),
+        (lambda text: text.replace('"format": 2', '"format": 3'), "$.format"),
+        (lambda text: text.replace('"format": 2', '"format": 2, "format": 2'), "'format' appears twice"),
+        (lambda text: text.replace('"format": 2', '"format": 2, "note": 1'), "unknown field `note`"),
         (lambda text: text.replace('"3/10"', "0.3"), "0.3 is not exact"),
         (lambda text: text.replace('"3/10"', "NaN"), "NaN is not exact"),
         (lambda text: text.replace('"3/10"', "3"), "as a string"),
@@ -268,20 +272,9 @@ def test_a_solver_that_does_not_know_gives_undecided(monkeypatch):
     result = check_document(document)
     assert (result.verdict, result.reason, result.network) == (
         "undecided",
-        "lemmas, lemma B.3(step): z3 answered unknown",
+        "lemmas, lemma 4.2: z3 did not decide the formula within 20 s",
         None,
     )
-
-
-def test_solver_calls_do_not_grow_with_the_network(monkeypatch):
-    calls, real = [], z3.Solver.check
-    monkeypatch.setattr(z3.Solver, "check", lambda self: calls.append(1) or real(self))
-    for kind in ("paper", "shallow"):
-        document = made(kind)
-        lemma.discharge.cache_clear()
-        calls.clear()
-        assert check_document(document)
-        assert len(calls) == 2 * len(document["obligations"])
 
 
 @pytest.mark.parametrize("shape", [(9,), (5, 6), (1, 4), (3, 4, 3), (2, 3, 2, 2)])

@@ -3,8 +3,7 @@
 import itertools
 
 import pytest
-from by_hand import IDEAL, accepted, assert_values, certificate, claim, rejection
-from iuaproof.kernel.rules import tree
+from by_hand import IDEAL, accepted, assert_values, certificate, claim, parameters, rejection
 from msgspec.structs import replace
 from support import worst_error
 
@@ -12,6 +11,7 @@ from iuaproof.kernel import tasks
 from iuaproof.kernel.evidence import Cell, Cut, Evidence
 from iuaproof.kernel.numbers import HALF, ONE, ZERO, Q
 from iuaproof.proofs.replay import sketch
+from iuaproof.proofs.rules import tree
 from iuaproof.proofs.rules.ladders import Ramp
 from iuaproof.proofs.rules.slices import Levels
 from iuaproof.proofs.rules.tree import Tree
@@ -43,17 +43,17 @@ def test_the_network_counts_the_middles_below_f(heaviest):
 
 
 def test_the_lemmas_get_the_measured_values():
-    (derivation,) = accepted(CLAIM, STEP).derivations
+    measured = parameters(accepted(CLAIM, STEP))
     # Cell 0 has one rung on each axis, 1 and 2 long.
     wanted = {"W_max": 4, "ρ": Q(1, 10), "K": 3, "κ": KAPPA, "excess": 0, "fit": 2 * E + 2 * KAPPA + 3 * GAMMA}
-    assert {name: derivation.values[name] for name in wanted} == wanted
-    assert derivation.notes["fit"] == "cell 1"
+    assert {name: measured.values[name] for name in wanted} == wanted
+    assert measured.notes["fit"] == "cell 1"
 
 
 def test_only_cells_with_a_half_space_leaf_count_for_the_fit():
     about = replace(CLAIM, delta=Q(9))
     for slices, fit in (([[0, "fit", "on"]], E + 3 * KAPPA + 3 * GAMMA), ([["on"]], 0), ([], 0)):
-        assert accepted(about, replace(STEP, slices=slices)).derivations[0].values["fit"] == fit
+        assert parameters(accepted(about, replace(STEP, slices=slices))).values["fit"] == fit
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_the_excess_is_that_of_the_worst_constant_leaf(slices, excess, place, mo
     step = replace(STEP, slices=slices, ramp=None)
     for run in (1, 1000):
         monkeypatch.setattr(tree, "_RUN", run)
-        assert accepted(replace(CLAIM, delta=excess + HALF), step).derivations[0].values["excess"] == excess
+        assert parameters(accepted(replace(CLAIM, delta=excess + HALF), step)).values["excess"] == excess
         assert f"({place})" in rejection(replace(CLAIM, delta=excess + HALF - Q(1, 10**9)), step)
 
 
@@ -84,12 +84,12 @@ def test_the_network_does_not_depend_on_how_the_slices_are_shared_out(monkeypatc
 
 
 def test_a_cut_is_decided_at_gamma_from_its_plane():
-    network, _ = sketch(certificate(CLAIM, replace(STEP, slices=[[1, "on", "off"]], ramp=None)))
+    network = sketch(certificate(CLAIM, replace(STEP, slices=[[1, "on", "off"]], ramp=None)))
     assert_values(network, [(0, 1 - GAMMA), (0, 1 - GAMMA / 2), (0, 1 + GAMMA)], [[1, HALF, 0]])
 
 
 def test_a_step_may_state_its_own_goal():
-    network, _ = sketch(certificate(claim("x", 1, x=(7, 9), y=(7, 9)), replace(STEP, goal=CLAIM.goal())))
+    network = sketch(certificate(claim("x", 1, x=(0, 1), y=(0, 2)), replace(STEP, goal=CLAIM.goal())))
     assert_values(network, [(0, 2), (1, 0)], [[0, 3]])
 
 

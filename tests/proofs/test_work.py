@@ -1,16 +1,22 @@
 """The limit on the work that a certificate asks for."""
 
+import json
+
 import numpy as np
 import pytest
-from iuaproof.kernel.rules import grid
 from oversized import CASES, ranged, repeated, sliced
 from support import check_document, data_file, document_of, proved
 
 import iuaproof
+from iuaproof.formats.certificate import decode
 from iuaproof.kernel import evidence, limits
+from iuaproof.kernel.axioms.grid import maximal_boxes
 from iuaproof.kernel.builder import Builder
+from iuaproof.kernel.facts import Proof
 from iuaproof.kernel.formula import parse
 from iuaproof.proofs import costs, quotas, work
+from iuaproof.proofs.replay import Trace, replay
+from iuaproof.proofs.rules.grid import all_boxes
 from iuaproof.search.ranges import BUDGET
 
 
@@ -26,8 +32,9 @@ def assert_refused(document, words):
 
 
 def spent(document):
+    certificate = decode(json.dumps(document).encode())
     with work.metered() as meter:
-        assert check_document(document)
+        replay(certificate, Trace(), Proof(certificate.precision == "float32"))
     return quotas.WORK - meter.left
 
 
@@ -47,6 +54,8 @@ def test_the_limit_holds_at_its_boundary_and_each_check_starts_afresh(monkeypatc
     assert check_document(document)
     assert_refused(repeated(document, 2), "")
     monkeypatch.setattr(quotas, "WORK", needed - 1)
+    assert_refused(document, "network: with its formulas")
+    monkeypatch.setattr(quotas, "WORK", needed - 10**5)
     assert_refused(document, "network: with clamps of")
 
 
@@ -60,7 +69,7 @@ def test_a_network_is_counted_with_every_citation_written_out(monkeypatch):
     document = document_of(proved("; ".join(["sin(9*x)"] * 100), "x=0:3", 0.1))
     assert len(document["proof"]) == 2
     monkeypatch.setattr(quotas, "WORK", spent(document) // 2)
-    forbid(monkeypatch, Builder, "_unit")
+    forbid(monkeypatch, Builder, "unit")
     assert_refused(document, "a network of about")
 
 
@@ -81,10 +90,10 @@ def test_the_cells_that_a_slice_crosses_are_counted():
         assert_refused(document, "the cells that its slices cross")
 
 
-@pytest.mark.parametrize("boxes", [grid.maximal_boxes, grid.all_boxes])
+@pytest.mark.parametrize("boxes", [maximal_boxes, all_boxes])
 def test_the_search_for_boxes_is_counted(boxes):
     staircase = np.tri(100, dtype=bool)
-    with work.metered(10**5), pytest.raises(work.TooMuchWork, match="the search for the boxes"):
+    with work.metered(10**5), pytest.raises(work.TooMuchWork, match="the boxes of its slices"):
         list(boxes(staircase))
 
 
