@@ -209,6 +209,8 @@ def test_blocks_share_the_tolerance_of_their_sum():
         ((-(10**30), 0), 10**9, "sigmoid", ["a value may overflow float32"]),
         ((0, 40), 1, "exp(x)", []),
         ((0, 90), 1, "exp(x)", ["a value may overflow float32"]),
+        ((0, 10**30), 1, "exp(x)", ["a value may overflow float32"]),
+        ((0, 10**30), 1, "log(1 + exp(x))", ["a value may overflow float32"]),
         ((0, 1), 1, "exp(90)*(min(relu(x), 1) - 1)", ["a value may overflow float32"]),
         ((0, Q(1, 10**9)), 10**39, "sigmoid", ["a weight is too large for float32"]),
     ],

@@ -1,5 +1,7 @@
 """The language of lemmas."""
 
+from types import SimpleNamespace
+
 import pytest
 from small_proofs import rejects
 
@@ -52,6 +54,11 @@ def test_sorts(t, sort):
 def test_a_term_of_the_wrong_sorts_cannot_be_made(build):
     with rejects(" takes a tuple of (", TypeError):
         build()
+
+
+def test_a_look_alike_is_no_predicate():
+    with pytest.raises(KeyError, match="holds"):
+        Term("holds", (a, b), "Less", SimpleNamespace(**vars(LESS)))
 
 
 def test_the_error_names_the_predicate_or_else_the_operator():
