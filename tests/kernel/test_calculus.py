@@ -73,6 +73,7 @@ def shows(formula, claim, given="True", marks=()):
         ("log(2*x) - log(x)", "x > 0", "y > 0"), ("tanh(x) - tanh(x*x)", "x == 1", "y == 0"),
         *((f"exp({n}*x) - exp(x)^({n})", "True", "y == 0") for n in (-2, -1, 2, 3, 4)),
         ("exp(x)^3 - exp(3*x)", "True", "y == 0"), ("exp(x*(x+1))^2 - exp(2*x^2 + 2*x)", "True", "y == 0"),
+        ("exp((x+1)*(x+2)) - exp(-x^2 - 3*x - 2)^-1", "True", "y == 0"),
         # The chain rule, through powers, roots and kinks.
         ("tanh(2*x)", "True", "dy == 2*(1 - y*y)"), ("sigmoid(3*x)", "True", "dy == 3*y*(1 - y)"),
         ("sqrt(3*x)", "12*x == 1", "And(2*y == 1, dy == 3)"), ("sqrt(relu(x))", "x < 0", "And(y == 0, dy == 0)"),

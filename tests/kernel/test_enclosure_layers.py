@@ -137,3 +137,8 @@ def test_boxes_are_enclosed_in_runs_that_fit_in_memory(terms, units, monkeypatch
 def test_sums_without_a_bias_are_a_layer_too():
     function = parse(" + ".join(f"relu(x + {i}*y)" for i in range(1, 9)), ("x", "y"))
     assert [len(group) for group in enclosure.grouped(function)] == [1, 1, 8, 8, 1]
+
+
+def test_a_chain_of_one_activation_is_no_layer():
+    function = parse("tanh(" * 8 + "x" + ")" * 8, ("x",))
+    assert enclosure.grouped(function) == [[index] for index in range(9)]

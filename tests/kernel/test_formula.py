@@ -119,6 +119,7 @@ def test_a_copy_never_drops_an_argument():
         ("sum(x,x=1..2)", 7, "the name x is already in use"), ("sum(x,i=2..1)", 7, "the range is empty"),
         ("max(x,i=1..2)", 1, "only sum and prod take a range, as in sum(x[i]^2, i=1..10)"),
         ("sum(x,i=1/2..1)", 9, "an index must be a whole number up to 1,000,000"),
+        ("sum(x,i=-1e9..1)", 9, "an index must be a whole number up to 1,000,000"),
         ("sum(x,i=1..1e9)", 12, "an index must be a whole number up to 1,000,000"),
     ],
 )  # fmt: skip
@@ -145,3 +146,8 @@ def test_a_function_reads_only_its_own_variables(position):
 def test_a_function_is_fixed_and_each_operation_has_its_arguments_before_it(nodes):
     with pytest.raises(Rejected, match="an operation has the wrong arguments"):
         Function(("x",), nodes, (0,))
+
+
+def test_a_division_is_labelled_up_to_its_own_divisor():
+    nodes = parse("2*x/(x+1)/(x+2)*3", ("x",)).nodes
+    assert [node.label for node in nodes if node.op == "power"] == ["2*x/(x+1)", "2*x/(x+1)/(x+2)"]

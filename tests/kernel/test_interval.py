@@ -160,3 +160,9 @@ def test_a_partial_sum_that_overflows_is_no_bound():
 def test_a_bound_that_is_no_double_is_rounded_outward():
     for found in (interval([(0, 0)]).at_least(Q(1, 3)), interval([(1, 1)]).at_most(Q(1, 3))):
         assert exact(found.lo[0]) < Q(1, 3) < exact(found.hi[0])
+
+
+def test_a_large_weight_allows_for_a_term_that_is_flushed_to_zero():
+    weight, subnormal = 2.0**1000, 2.0**-1023
+    found = weighted_sum(np.array([weight]), point(np.zeros((1, 1))))
+    assert found.lo[0] <= -weight * subnormal < weight * subnormal <= found.hi[0]
