@@ -10,7 +10,7 @@ from small_proofs import evaluate
 from iuaproof.kernel import predicates
 from iuaproof.kernel.terms import FORM, NUMBER, Predicate
 
-FUNCTIONS = {"t_lo": lambda z: z / 2 - 0.5, "t_hi": lambda z: z / 2, "t_min": lambda: -0.5, "t_max": lambda: 0.75}
+FUNCTIONS = {"t_lo": lambda z: z / 2 - 0.5, "t_hi": lambda z: z / 2, "t_min": lambda: -0.5, "t_max": lambda: 0.5}
 
 
 def clamp(x, lo, hi):
@@ -18,7 +18,7 @@ def clamp(x, lo, hi):
 
 
 def tails(edge, scale, shift, tail, floor, ceiling):
-    low, high, least, most = (shift + scale * t for t in (-edge / 2, edge / 2 - 0.5, -0.5, 0.75))
+    low, high, least, most = (shift + scale * t for t in (-edge / 2, edge / 2 - 0.5, -0.5, 0.5))
     return scale > 0 and low <= tail and high >= 1 - tail and floor <= least and most <= ceiling
 
 
