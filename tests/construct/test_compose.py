@@ -88,7 +88,7 @@ def test_a_certificate_edited_to_share_a_variable_is_rejected():
     document = document_of(proved("x^2 + y^2 + z^2", "x=-1:1,y=-1:1,z=-1:1", "2%"))
     document["claim"]["function"] = "x^2 + x^2 + z^2"
     document["proof"][-1]["inner"][1]["variables"] = [0]
-    assert_rejected(document, "two parts share a variable")
+    assert_rejected(document, "two parts share the variable x")
 
 
 @settings(max_examples=8)

@@ -75,7 +75,7 @@ def test_delta_must_cover_the_worst_output(document):
         ([(0, [0]), (None, [1])], "every output needs a step"),
         ([(1, [1]), (0, [0])], "output 0 is proved for another function"),
         ([(0, [0]), (1, [0])], "output 1 is proved for another function"),
-        ([(0, [0]), (1, [0, 1])], "another number of inputs"),
+        ([(0, [0]), (1, [0, 1])], "output 1 takes 2 variables, and its step has 1"),
         ([(0, [0]), (2, [1])], "not an earlier step"),
     ],
 )

@@ -285,7 +285,7 @@ def test_the_stage_that_failed_is_marked(edit, stage):
         ("norm", lambda data: data["proof"].insert(-1, data["proof"][0]), "no later step uses"),
         ("robust", lambda data: data["claim"].update(labels=[]), "label"),
         ("range", lambda data: data.update(proof=example_data("tautology")["proof"]), "of the kind 'reduction'"),
-        ("tautology", lambda data: data["proof"][0].update(theorem="6.7"), "not about a dnf"),
+        ("tautology", lambda data: data["proof"][0].update(theorem="6.7"), "not about a DNF"),
         ("tautology", lambda data: data.update(proof=example_data("range")["proof"], wording=""), "range"),
     ],
 )
