@@ -43,6 +43,7 @@ def originals():
         "shallow": proved("x*y", "x=0:1,y=0:1", 0.3, construction="shallow", activation="relu", precision="exact"),
         "staircase": proved("sqrt(x)-x", "x=0:1", 0.06, construction="compact", activation="tanh"),
         "compact": proved("x*sin(x+y)", "x=0:1,y=0:2", 0.2, construction="compact", activation="relu"),
+        "monotone": proved("(x-z)*y/(y+w)", "x=2:3,y=1:9,z=0:1,w=1:2", 0.2, construction="monotone", activation="relu"),
         "composed": composed("exp(x+y+z)+abs(w)", "x=0:0.3,y=0:0.3,z=0:0.3,w=-1:1", 0.4),
         "vector": composed("x-2*y; abs(x)", "x=-1:1,y=0:1", 0.2),
     }

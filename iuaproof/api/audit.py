@@ -4,7 +4,7 @@ import os
 from pathlib import PurePath
 from typing import Any
 
-from ..auditing.examine import MAX_BUILT, audit_certificate, audit_default, audit_design
+from ..auditing.examine import MAX_BUILT, audit_certificate, audit_design, audit_found
 from ..auditing.parameters import Sweep, read_parameters, read_sweep
 from ..auditing.results import AuditResult
 from ..auditing.sweep import SweepResult, audit_sweep
@@ -103,8 +103,8 @@ def audit(
     source = [str(subject).strip() if isinstance(subject, str | os.PathLike) else goal.function]
     source += [word for option, value in selection.items() for word in (f"--{option}", value)]
     chosen = None if construction == "auto" else construction
-    if not (chosen or given or axes):
-        return _written(audit_default(goal, setting, max_neurons, box, source), out)
+    if chosen in (None, "monotone") and not (given or axes):
+        return _written(audit_found(goal, setting, chosen or "auto", max_neurons, box, source), out)
     design = design_for(chosen or "paper", goal, setting)
     if axes:
         return _written(audit_sweep(design, given, axes, max_neurons), out)

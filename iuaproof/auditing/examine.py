@@ -115,9 +115,11 @@ def audit_design(design: Design, given: Choice, most: int, box: Domain | None, s
     return replace(outcome, steps=[ledger], sizes=sizes, about=about, names=goal.names, command=command)
 
 
-def audit_default(goal: Goal, setting: Setting, most: int, box: Domain | None, source: list[str]) -> AuditResult:
-    """Of the construction that `certify` takes."""
-    steps = auto.prove(goal, setting, "auto")
+def audit_found(
+    goal: Goal, setting: Setting, asked: str, most: int, box: Domain | None, source: list[str]
+) -> AuditResult:
+    """Of the proof that `certify` finds when `asked` for auto or monotone."""
+    steps = auto.prove(goal, setting, asked)
     if (construction := construction_of(*steps)) in ("shallow", "compact"):
         return audit_design(auto.design_for(construction, goal, setting), {}, most, box, source)
     claim = Approximation(goal.function, goal.domain, goal.delta, setting.activation.name)

@@ -37,9 +37,9 @@ def program() -> None:
 @options.activation
 @click.option(
     "--construction",
-    type=options.choice("auto", "paper", "shallow", "compact"),
+    type=options.choice("auto", "paper", "shallow", "compact", "monotone"),
     default="auto",
-    help="auto takes shallow while that is small, and otherwise the smallest it finds.",
+    help="auto takes the fewest neurons that it finds.",
 )
 @options.out
 @options.selection
@@ -127,7 +127,7 @@ def lemmas(name: str | None, errata: bool, out: str | None) -> int:
 @click.option("--activation", metavar="A", help="As for certify.  [default: sigmoid]")
 @click.option(
     "--construction",
-    type=options.choice("auto", "paper", "shallow", "compact"),
+    type=options.choice("auto", "paper", "shallow", "compact", "monotone"),
     help="The default is paper with a parameter or a sweep, and otherwise auto.",
 )
 @click.option("--tau", metavar="T", help="τ, the height of a slice.")

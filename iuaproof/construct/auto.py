@@ -16,27 +16,29 @@ from ..kernel.evidence import as_interval
 from ..kernel.function import Function, Graph
 from ..kernel.numbers import Box, Q, nearest
 from ..proofs.rule import ProofStep
-from ..proofs.rules.compose import Part, Vector
+from ..proofs.rules.compose import Compose, Part, Vector
 from ..proofs.rules.grid import Grid
 from ..proofs.rules.tree import Tree
 from ..search.bracket import Bracket, used_axes
 from ..search.defined import single_outputs
 from ..search.rounding import POINTS, blur, blurred
+from .built import Built, Proof, built_by
 from .compact import Compact, compact, units_of
-from .compose import Built, Composer, Proof
+from .compose import Composer
 from .design import Design
 from .extremes import spread_of
 from .grid import grid_units
+from .monotone import Fit
 from .paper import Paper, paper
 from .parameters import OverLimit, Setting
 from .shallow import Shallow, shallow
 from .split import Piece, Use
 
-Construction: TypeAlias = Literal["auto", "paper", "shallow", "compact"]
+Construction: TypeAlias = Literal["auto", "paper", "shallow", "compact", "monotone"]
 
-SMALL = 2_000  # neurons; up to here `auto` prefers the construction that rests on the paper's own lemmas
+SMALL = 2_000  # neurons; up to here, trying `shallow` too costs little
 _IDLE = 12  # unused variables that a lone step may carry along
-_DIRECT: dict[str, Callable[[Goal, Setting], Grid | Tree]] = {"paper": paper, "shallow": shallow, "compact": compact}
+_SLICED: dict[str, Callable[[Goal, Setting], Grid | Tree]] = {"paper": paper, "shallow": shallow, "compact": compact}
 _DESIGNS: dict[str, type[Design]] = {"paper": Paper, "shallow": Shallow, "compact": Compact}
 
 
@@ -67,24 +69,37 @@ def too_fine(goal: Goal) -> str | None:
 
 def design_for(construction: str, goal: Goal, setting: Setting) -> Design:
     """The construction, with parameters that can be set by hand."""
+    if construction == "monotone":
+        raise Invalid("the monotone construction has no τ, ε, θ or μ to set or sweep; audit it without them")
     if len(goal.graph.outputs) != 1:
         raise Invalid(f"the {construction} construction takes a formula of one output; audit each output alone")
     return _DESIGNS[construction](goal, setting)
 
 
 def _direct(piece: Piece, delta: Q, setting: Setting, construction: str) -> Built:
-    step = _DIRECT[construction](piece.goal(delta), setting)
-    return Built(step, piece.goal(delta), units_of(step) if isinstance(step, Tree) else grid_units(step))
+    goal = piece.goal(delta)
+    if construction == "monotone":
+        return built_by(Fit(goal, setting))
+    step = _SLICED[construction](goal, setting)
+    return Built(step, goal, (units_of(step) if isinstance(step, Tree) else grid_units(step)) * setting.step_cost)
 
 
 def _single(piece: Piece, delta: Q, composer: Composer, construction: str, small: int) -> Built:
+    """Among networks of at most `small` neurons, a shallow one is now and then the smallest."""
     setting = composer.setting
     if construction != "auto":
         return _direct(piece, delta, setting, construction)
-    if small:
+    try:
+        built = composer.smallest(piece, delta)
+    except Undecided:
         with suppress(Undecided):
-            return _direct(piece, delta, replace(setting, max_neurons=small), "shallow")
-    return composer.smallest(piece, delta)
+            return _direct(piece, delta, replace(setting, max_neurons=small or 1), "shallow")
+        raise
+    if isinstance(built.step, Tree | Compose) and 1 < built.neurons <= small:
+        with suppress(Undecided):
+            other = _direct(piece, delta, replace(setting, max_neurons=built.neurons - 1), "shallow")
+            return min(built, other, key=lambda each: each.neurons)
+    return built
 
 
 def prove(goal: Goal, setting: Setting, construction: str) -> list[ProofStep]:
@@ -101,7 +116,7 @@ def prove(goal: Goal, setting: Setting, construction: str) -> list[ProofStep]:
         if piece not in built:
             built[piece] = _single(piece, goal.delta, composer, construction, 0 if piece.slopes else small)
         parts.append(Part(proof.cite(built[piece]), variables))
-        neurons += built[piece].units * setting.step_cost
+        neurons += built[piece].neurons
         if neurons > setting.max_neurons:
             raise OverLimit("composed", neurons * count / len(parts), setting, goal.delta, 1)
     return [*proof.steps, Vector(None, parts)]

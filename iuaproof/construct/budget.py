@@ -14,6 +14,7 @@ from ..search.cells import Fitter, TooLarge, active_axes
 from ..search.floats import values
 from ..search.modulus import Samples
 from .extremes import Ranges
+from .monotone import Fit
 from .parameters import Setting, least_theta, output_noise
 from .split import Piece, Split
 
@@ -67,10 +68,10 @@ class Changes:
         return largest * float(each.sum(axis=0).max() / max(largest.sum(), 1e-300))
 
 
-def _through(coarse: float, fine: float, delta: float, ratio: float, most: float) -> Law:
+def _through(coarse: float, fine: float, delta: float, ratio: float, least: float, most: float) -> Law:
     """The law through the sizes at `ratio`·δ and at δ."""
     order = math.log(max(fine, 1) / max(coarse, 1)) / math.log(ratio)
-    return Law(fine, delta, min(max(order, 1), most))
+    return Law(fine, delta, min(max(order, least), most))
 
 
 def _filled(shares: Array, least: Array) -> Array:
@@ -87,6 +88,8 @@ def _filled(shares: Array, least: Array) -> Array:
 class Budget:
     setting: Setting
     ranges: Ranges = field(default_factory=lambda: Ranges(0.004, 2_000))
+    fitting: bool = True  # whether parts may be monotone networks
+    misfits: set[str] = field(default_factory=set)  # the formulas of parts for which none was found
     _direct: dict[Piece, Law] = field(default_factory=dict)
     _ways: dict[Piece, list[Split | None]] = field(default_factory=dict)
     _laws: dict[Split, Law] = field(default_factory=dict)
@@ -105,8 +108,34 @@ class Budget:
     def direct(self, piece: Piece) -> Law:
         """The size of the piece built whole."""
         if piece not in self._direct:
-            self._direct[piece] = _FREE if piece.slopes else self._measured(piece)._replace(floor=self._floor(piece))
+            law = _FREE if piece.slopes else self._monotone(piece)
+            self._direct[piece] = law or self._measured(piece)._replace(floor=self._floor(piece))
         return self._direct[piece]
+
+    def fits(self, piece: Piece) -> bool:
+        """Whether a monotone network is worth trying for a part."""
+        return self.fitting and piece.text not in self.misfits
+
+    def misfit(self, piece: Piece, give_up: bool) -> None:
+        """No monotone network was found for the piece. With `give_up`, count on none for any part."""
+        self.misfits.add(piece.text)
+        self.fitting &= not give_up
+        self._direct.clear()
+        self._laws.clear()
+
+    def _monotone(self, piece: Piece) -> Law | None:
+        """The law of a fit, if samples show the piece to be monotone. Fits are taken to be larger than they mostly are,
+        so that no part's δ is smaller than a fit can meet."""
+        found = self.ranges(piece) if self.fits(piece) and len(piece.box) <= _DIRECT else None
+        if found is None or not found.width > 1e-280:
+            return None
+        try:
+            used = Fit(piece.goal(exact(found.width / 10_000)), self.setting).posed.used
+        except Undecided:
+            return None
+        is_relu, floor = self.setting.activation.name == "relu", 1e-5 * (abs(found.least) + abs(found.most))
+        neurons, order = (4, 0.5) if used <= 1 else (5 * used, 2) if is_relu else (2 * used, 1)
+        return Law(neurons / self.setting.step_cost, found.width / 100, order, floor * self.setting.float32)
 
     def _floor(self, piece: Piece) -> float:
         """The δ at which rounding and the leak take a seventh of δ; `compact` allows them a sixth."""
@@ -129,7 +158,7 @@ class Budget:
         if not delta > 1e-280:
             return _FREE
         if m == 2:
-            return _through(self._surveyed(piece, m, 4 * delta), self._surveyed(piece, m, delta), delta, 4, 1.5)
+            return _through(self._surveyed(piece, m, 4 * delta), self._surveyed(piece, m, delta), delta, 4, 1, 1.5)
         return Law(self._surveyed(piece, m, delta) if m <= 12 else 4.0 ** min(m, 100), delta, (min(m, 12) + 1) / 2)
 
     def _products(self, piece: Piece) -> list[Split | None]:
@@ -169,7 +198,7 @@ class Budget:
                 self._laws[way] = Law(1e30, delta, 1)
                 with suppress(Undecided):
                     coarse, fine = (self.share(piece, way, d) for d in (4 * delta, delta))
-                    self._laws[way] = _through(coarse.units, fine.units, delta, 4, 8)._replace(floor=fine.floor)
+                    self._laws[way] = _through(coarse.units, fine.units, delta, 4, 0.5, 8)._replace(floor=fine.floor)
         return self._laws[way]
 
     def law(self, piece: Piece, delta: float) -> Law:
@@ -180,9 +209,9 @@ class Budget:
         return min(laws, key=lambda law: law.at(delta) * (PATIENCE if delta < law.floor else 1))
 
     def ranked(self, piece: Piece, delta: float) -> list[tuple[float, Split | None]]:
-        """Each way with its estimated units, the smallest first."""
+        """Each way with its estimated units, the smallest first. Built whole, the piece is sliced."""
         ways = self.ways(piece)
-        sized = [(self.share(piece, w, delta).units if w else self.direct(piece).at(delta), w) for w in ways]
+        sized = [(self.share(piece, w, delta).units if w else self._measured(piece).at(delta), w) for w in ways]
         return sorted(sized, key=lambda pair: pair[0])
 
     @np.errstate(all="ignore")

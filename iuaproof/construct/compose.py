@@ -1,16 +1,13 @@
-"""Builds the smallest network that it can find for a piece: affine, compact, or composed of parts."""
+"""Builds the smallest network that it can find for a piece: affine, monotone, compact, or composed of parts."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from msgspec.structs import replace
 
 from ..formats.decimals import to_multiple
 from ..formats.formulas.printer import formula
 from ..kernel.axioms.ranges import cell_modulus
-from ..kernel.claims.claim import Goal
 from ..kernel.errors import Undecided
 from ..kernel.evaluation import DEFINED, evaluate
 from ..kernel.evidence import Cell, Evidence, Tiling, as_interval
@@ -18,54 +15,25 @@ from ..kernel.formula import parse
 from ..kernel.function import Graph
 from ..kernel.interval import doubles
 from ..kernel.numbers import ONE, ZERO, Box, Q, Side, exact, nearest
-from ..proofs.rule import ProofStep
 from ..proofs.rules.affine import Affine
 from ..proofs.rules.compose import Compose, Part
-from ..proofs.rules.grid import Grid
-from ..proofs.rules.tree import Tree
 from ..search.cells import Fitter, TooCoarse, TooLarge
 from . import affine
 from .budget import PATIENCE, Budget, Changes, modulus_error
+from .built import ROOM, Built, built_by
 from .compact import compact, units_of
 from .extremes import enclosure
+from .monotone import CELLS, Fit
 from .parameters import SLACK, NoRoom, OverLimit, Setting, magnitudes, power_below, round_down, round_up
 from .split import Piece, Split, names
 
-_ROOM = Q(101, 100)  # over the builder's own bounds, which it computes in doubles
 _CELLS = 20_000  # of the evidence for a modulus
 _QUICK = 200_000  # neurons; up to here, trying costs little
-
-
-@dataclass(frozen=True, eq=False)
-class Built:
-    """A step whose citations are not numbered yet, and what a step that cites it must know."""
-
-    step: Affine | Grid | Tree | Compose
-    goal: Goal
-    units: int
-    range: Side = (ZERO, ZERO)  # as the kernel will find it
-    size: Q = ZERO  # at least the builder's bound on the output
-    outer: "Built | None" = None
-    inner: tuple["Built | None", ...] = ()  # None for a bare variable
-
-
-class Proof:
-    """Lists built steps, each once and after those that it cites."""
-
-    def __init__(self) -> None:
-        self.steps: list[ProofStep] = []
-        self._numbers: dict[Built, int] = {}
-
-    def cite(self, built: Built) -> int:
-        if built not in self._numbers:
-            step = built.step
-            if isinstance(step, Compose) and built.outer:
-                pairs = zip(built.inner, step.inner, strict=True)
-                inner = [Part(self.cite(b), part.variables) if b else part for b, part in pairs]
-                step = replace(step, inner=inner, outer=self.cite(built.outer))
-            self._numbers[built] = len(self.steps)
-            self.steps.append(replace(step, goal=built.goal))
-        return self._numbers[built]
+_FEW_CELLS = 60_000  # of a monotone network's proof; with more, it is left for when no small composition is in sight
+_WIDEST_FIT = 64  # variables, used or not
+_TINY = 200  # neurons
+_PIECES = 600  # with more different pieces, fitting each would take minutes
+_MISFITS = 2  # after so many parts that no fit was found for, no more are tried
 
 
 def _around(built: Built) -> Side:
@@ -128,16 +96,22 @@ class _Greedy(TooCoarse):
     """The parts have left too little of δ for the outer step."""
 
 
+class _Misfit(Exception):
+    """A part's share of δ counted on a monotone network, and none was found. The shares must be found anew."""
+
+
 class Composer:
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
         self.budget = Budget(setting)
+        self._asked: Piece | None = None  # all other pieces are its parts
+        self._fits: dict[tuple[Piece, str], Built | None] = {}
         self._built: dict[tuple[Piece, str], Built] = {}
 
     def _affine(self, piece: Piece, sizes: list[Q], delta: Q) -> Built:
         """Its δ is what it needs, which may be more than was asked."""
         step = affine.affine(piece.function, piece.box, self.setting, sizes, nearest(delta))
-        size = (affine.magnitude(step.model, sizes) + step.eta) * _ROOM
+        size = (affine.magnitude(step.model, sizes) + step.eta) * ROOM
         return Built(step, piece.goal(round_up(step.model.error + step.eta, 8)), 0, step.model.range(piece.box), size)
 
     def _flat(self, piece: Piece, delta: Q, sizes: list[Q]) -> Built | None:
@@ -147,10 +121,39 @@ class Composer:
                 return built
         return None
 
+    def _fitted(self, piece: Piece, delta: Q, sizes: list[Q], cells: float) -> Built | None:
+        """A monotone network, if one is found whose proof takes about so many cells at most."""
+        is_part = piece is not self._asked
+        if piece.slopes or len(piece.box) > _WIDEST_FIT or (is_part and not self.budget.fits(piece)):
+            return None
+        key, fit = (piece, f"{delta} {sizes}"), Fit(piece.goal(delta), self.setting, sizes)
+        try:
+            if key in self._fits or fit.plan[1] > cells:
+                return self._fits.get(key)
+        except Undecided:  # f is not monotone, or has too many variables
+            return None
+        self._fits[key] = None
+        with suppress(Undecided):
+            self._fits[key] = built_by(fit, tight=is_part)
+        if self._fits[key] is None and is_part:
+            self.budget.misfit(piece, give_up=len(self.budget.misfits) + 1 >= _MISFITS)
+            raise _Misfit
+        return self._fits[key]
+
     def _whole(self, piece: Piece, delta: Q, sizes: list[Q]) -> Built:
         """With no split. `sizes` are the builder's bounds on the inputs."""
         if built := self._flat(piece, delta, sizes):
             return built
+        fitted = self._fitted(piece, delta, sizes, CELLS)
+        if fitted is None:
+            return self._sliced(piece, delta, sizes)
+        slices = self.budget.ranges(piece).width / nearest(2 * delta) - 1  # and each takes a unit
+        if fitted.neurons > slices * self.setting.step_cost:
+            with suppress(Undecided):
+                return min(fitted, self._sliced(piece, delta, sizes), key=lambda each: each.neurons)
+        return fitted
+
+    def _sliced(self, piece: Piece, delta: Q, sizes: list[Q]) -> Built:
         if piece.slopes and self.setting.float32:
             raise TooCoarse("float32 rounding would take too much of δ")
         headroom = max((size / own).ceil() for size, own in zip(sizes, magnitudes(piece.box), strict=True))
@@ -158,8 +161,9 @@ class Composer:
         signal = step.switch.scale * max(map(abs, self.setting.squash.extremes())) + abs(step.switch.shift)
         levels, rise = step.levels, len(step.slices) * step.levels.tau
         bias = max(abs(levels.y0), abs(levels.y0 + rise))  # a falling slice is 1 minus a step
-        size = (bias + rise * signal + levels.eta) * _ROOM
-        return Built(step, piece.goal(delta), units_of(step), Tiling(step.evidence, piece.box).root.range, size)
+        size = (bias + rise * signal + levels.eta) * ROOM
+        neurons, values = units_of(step) * self.setting.step_cost, Tiling(step.evidence, piece.box).root.range
+        return Built(step, piece.goal(delta), neurons, values, size)
 
     def _part(self, piece: Piece, delta: float) -> Built | None:
         if piece.is_variable:
@@ -168,7 +172,7 @@ class Composer:
         key = piece, str(tolerance)
         if key not in self._built:
             sizes = magnitudes(piece.box)
-            self._built[key] = self._affine(piece, sizes, ONE) if piece.slopes else self.smallest(piece, tolerance)
+            self._built[key] = self._affine(piece, sizes, ONE) if piece.slopes else self._smallest(piece, tolerance)
         return self._built[key]
 
     def _joined(self, piece: Piece, split: Split, delta: Q, tolerances: list[float]) -> Built:
@@ -188,8 +192,8 @@ class Composer:
             outer = self._whole(function, round_down(delta - omega), sizes)
         inner = tuple(built for _, built in parts)
         step = Compose(None, 0, [Part(None, use.variables) for use in split.inner], evidence, clamped, split.logarithms)
-        units = outer.units + sum(built.units for built in inner if built)
-        return Built(step, piece.goal(delta), units, outer.range, outer.size, outer, inner)
+        neurons = outer.neurons + sum(built.neurons for built in inner if built)
+        return Built(step, piece.goal(delta), neurons, outer.range, outer.size, outer, inner)
 
     def _composed(self, piece: Piece, split: Split, delta: Q) -> Built:
         room = nearest(delta * (1 - SLACK))
@@ -210,23 +214,49 @@ class Composer:
         if units * setting.step_cost <= max(1.25 * setting.max_neurons, min(2 * setting.max_neurons, _QUICK)):
             with suppress(OverLimit):  # its advice would be about a part
                 built = self._composed(piece, split, delta)
-                if (units := built.units) * setting.step_cost <= setting.max_neurons:
+                if built.neurons <= setting.max_neurons:
                     return built
+                units = built.neurons / setting.step_cost
         order = self.budget.law(piece, nearest(delta)).order
         raise OverLimit("composed", max(units * setting.step_cost, setting.max_neurons), setting, delta, order)
 
-    def smallest(self, piece: Piece, delta: Q) -> Built:
+    def _ranked(self, piece: Piece, delta: Q, ranked: list[tuple[float, Split | None]]) -> Built:
         """Tries the ways to build the piece, in order of their estimated size."""
-        sizes, failures = magnitudes(piece.box), list[Undecided]()
+        failures = list[Undecided]()
+        for units, way in ranked:
+            if units <= PATIENCE * ranked[0][0] + 10_000:
+                try:
+                    if way:
+                        return self._limited(piece, way, delta, units)
+                    return self._sliced(piece, delta, magnitudes(piece.box))
+                except Undecided as error:
+                    failures.append(error)
+        raise failures[0]
+
+    def _smallest(self, piece: Piece, delta: Q) -> Built:
+        sizes, cost = magnitudes(piece.box), self.setting.step_cost
         if self.budget.ways(piece) == [None]:
             return self._whole(piece, delta, sizes)
         if len(piece.box) <= affine.SAMPLED and (built := self._flat(piece, delta, sizes)):
             return built
+        fitted = self._fitted(piece, delta, sizes, _FEW_CELLS)
+        if fitted and fitted.neurons <= len(piece.box) + 2:
+            return fitted
         ranked = self.budget.ranked(piece, nearest(delta))
-        for units, way in ranked:
-            if units <= PATIENCE * ranked[0][0] + 10_000:
-                try:
-                    return self._limited(piece, way, delta, units) if way else self._whole(piece, delta, sizes)
-                except Undecided as error:
-                    failures.append(error)
-        raise failures[0]
+        if len(piece.family) > _PIECES and self.budget.fitting:
+            self.budget.misfit(piece, give_up=True)
+            raise _Misfit
+        if fitted:
+            rivals = [(units, way) for units, way in ranked if units * cost < fitted.neurons]
+            with suppress(Undecided):
+                return min(fitted, self._ranked(piece, delta, rivals), key=lambda x: x.neurons) if rivals else fitted
+            return fitted
+        if ranked[0][0] * cost > _TINY and (fitted := self._fitted(piece, delta, sizes, CELLS)):
+            return fitted
+        return self._ranked(piece, delta, ranked)
+
+    def smallest(self, piece: Piece, delta: Q) -> Built:
+        self._asked = piece
+        while True:  # each misfit is known to the next round, and a few end all fitting of parts
+            with suppress(_Misfit):
+                return self._smallest(piece, delta)

@@ -77,8 +77,10 @@ class Model:
         self._facts: list[Real] = []
         self._details: list[Real] = []  # more facts, which slow z3 and which few formulas need
         self._applied: dict[str, list[tuple[Real, Real]]] = {op: [] for op in _KNOWN}
-        self.exp, self.log = partial(self.apply, "exp"), partial(self.apply, "log")  # as `ELEMENTARY` calls them
-        self.x, self.pi = z3.Real("x", self._context), z3.Real("π", self._context)
+        self.exp: Callable[[Real], Real] = partial(self.apply, "exp")  # as `ELEMENTARY` calls them
+        self.log: Callable[[Real], Real] = partial(self.apply, "log")
+        self.x: Real = z3.Real("x", self._context)
+        self.pi: Real = z3.Real("π", self._context)
         with ctx.workprec(_BITS):
             self._enclose(self.pi, arb.pi(), True, True)
         duals: list[_Dual] = []

@@ -199,7 +199,7 @@ def _deviation(function: Function, boxes: Interval, slopes: Array, pointwise: Po
             offered += len(args)
             band = _dense(np.array([each.doubles for each in nodes]), [one, *args], rows, offered <= FURTHER)
             rows = len(band.line)
-        elif node.op in ("pi", "sum", "mul", "max"):
+        elif node.op in ("pi", "noise", "sum", "mul", "max"):
             band = _operation(node, args, one, pointwise)
         else:
             x = _joined([bands[each.args[0]] for each in nodes]) if len(group) > 1 else args[0]

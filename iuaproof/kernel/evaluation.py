@@ -134,8 +134,8 @@ def terms_of(node: Node) -> list[int]:
 def natural(node: Node, args: list[Interval], like: Interval, pointwise: Pointwise) -> Interval:
     """One operation on intervals that are inside its domain."""
     match node.op:
-        case "pi":
-            return like.constant(*_PI)
+        case "pi" | "noise":
+            return like.constant(*_PI) if node.op == "pi" else like.constant(-1, 1)
         case "sum":
             terms = terms_of(node)
             if not terms:

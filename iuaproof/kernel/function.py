@@ -15,7 +15,7 @@ from .errors import Invalid, require
 from .interval import Array, factors
 from .numbers import ONE, ZERO, Q
 
-_ARGUMENTS = {"var": 0, "pi": 0, "max": 2}  # a sum or a product has any number, and all else has one
+_ARGUMENTS = {"var": 0, "pi": 0, "noise": 0, "max": 2}  # a sum or a product has any number, and all else has one
 _NO_VARIABLE = "the function reads a variable that it does not have"
 
 
@@ -26,6 +26,7 @@ class Node:
     | op      | value                                     | numbers               |
     | var     | an input                                  | its position          |
     | pi      | π                                         |                       |
+    | noise   | an unknown constant in [−1, 1]            |                       |
     | sum     | bias + Σ weight·arg                       | bias, then weights    |
     | mul     | Π arg                                     |                       |
     | power   | arg^p                                     | p                     |

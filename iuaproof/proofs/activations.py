@@ -17,21 +17,28 @@ BITS = 64  # of each constant
 DEGREE = 16
 
 
+def degree(function: Function) -> int:
+    """How high its products and powers pile up."""
+    degrees: list[int] = []
+    for node in function.nodes:
+        inner = [degrees[i] for i in node.args]
+        power = max(abs(node.numbers[0].p), node.numbers[0].q) if node.op == "power" else 1
+        degrees.append(int(power) * (sum(inner) if node.op == "mul" else max(inner, default=1)))
+    return max(degrees)
+
+
 def read(name: str) -> Function:
     """The activation's function, if it is small enough to put to z3."""
-    if name not in NAMED and not name.startswith("smoothrelu:"):
+    if name.startswith("smoothrelu:"):
+        read_formula(name.partition(":")[2], ())
+    elif name not in NAMED:
         read_formula(name, ("x",))
     function = activation_function(name)
     if len(function.nodes) > NODES:
         raise Invalid(f"an activation is one formula of at most {NODES} operations")
-    degrees: list[int] = []
-    for node in function.nodes:
-        if any(q.height_bits() > BITS for q in node.numbers):
-            raise Invalid(f"an activation's constants have at most {BITS} bits")
-        inner = [degrees[i] for i in node.args]
-        power = max(abs(node.numbers[0].p), node.numbers[0].q) if node.op == "power" else 1
-        degrees.append(int(power) * (sum(inner) if node.op == "mul" else max(inner, default=1)))
-    if max(degrees) > DEGREE:
+    if any(q.height_bits() > BITS for node in function.nodes for q in node.numbers):
+        raise Invalid(f"an activation's constants have at most {BITS} bits")
+    if degree(function) > DEGREE:
         raise Invalid(f"an activation's products and powers have a degree of at most {DEGREE}")
     return function
 

@@ -18,6 +18,7 @@ from .rule import ProofStep
 from .rules.affine import Affine
 from .rules.compose import Compose, Vector
 from .rules.grid import Grid
+from .rules.monotone import Monotone
 from .rules.range import Bracketing
 from .rules.reduction import Gap
 from .rules.robust import Margin, Regions
@@ -25,7 +26,7 @@ from .rules.tree import Tree
 from .text import definitions, text
 
 AnyClaim = Approximation | Robust | RangeClaim | Reduction
-AnyStep = Affine | Grid | Tree | Compose | Vector | Margin | Regions | Bracketing | Gap
+AnyStep = Affine | Grid | Tree | Monotone | Compose | Vector | Margin | Regions | Bracketing | Gap
 
 
 class Obligation(Data, frozen=True):

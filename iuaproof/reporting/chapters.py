@@ -57,6 +57,13 @@ _PROSE: dict[str, tuple[str, ...]] = {
         "Interval propagation is exact for an affine function: its bounds A are the model's values M at two opposite "
         "corners of the box. So a function that is close to one needs no neuron.",
     ),
+    "monotone": (
+        "Signed networks",
+        "A network is signed if each input and each neuron reaches the output along paths of one sign. Each of its "
+        "bounds on a box then reads only one end of every value, so it is the network's value at a corner of the box. "
+        "The kernel checks the signs, and encloses the network minus f on cells that tile the domain. A is the "
+        "network's last sum, and M the span of its values at points of the box, whatever rounding does before it.",
+    ),
     "compose": (
         "Composition, and several outputs",
         "Let f be φ applied to parts g_i that share no variable. On a box each part takes every value from l_i to u_i, "
@@ -116,7 +123,7 @@ MEANINGS = {
     "excess": "how far f passes a slice's middle in a constant leaf (measured)",
     "κ": "the error allowed to a clamp",
     "ripple": "the error of a clamp (measured)",
-    "error": "the error of the affine model",
+    "error": "how far the model or the signed network is from f at any point",
     "δ_φ": "the tolerance of the outer network",
     "δ_max": "the largest tolerance of an output",
     "λ": "the size of the tie-break",

@@ -98,12 +98,14 @@ def bracket(
     known: Interval | None = None,
     careful: int = 0,
     beam: int = 0,
+    hasty: float = np.inf,
 ) -> Bracket:
     """Bound f − slopes·x on each cell (variables × cells, exact or in doubles).
 
     `slack` maps the width of each cell's inner interval to how far past it the outer one may reach. A cell is
     given up when that is not positive, or after `budget` pieces. `known` gives values that are attained.
-    While at most `careful` pieces are open, every axis is tried before each split, not only now and then.
+    While at most `careful` pieces are open, every axis is tried before each split, not only now and then; while more
+    than `hasty` are, none is.
     A `beam` follows only so many pieces at a time: that gives up on the outer bounds, to look deep for values.
     """
     pieces = whole = cells.in_doubles()
@@ -149,7 +151,7 @@ def bracket(
         pieces, share, gains = pieces[:, go], share[:, go], gains[:, go]
         if period == 1:
             gains = share
-        elif (len(splits) % period == 0 or go.sum() <= careful) and go.any():
+        elif (len(splits) % period == 0 or go.sum() <= careful) and 0 < go.sum() <= hasty:
             rest = _Look(look.range[go], look.tilt[:, go], look.loose[go], look.doubt[go], look.pole[go])
             gains = _gains(function, pieces, slopes[:, owner[go]], rest, share)
         axes = np.where(share > 0, gains, -1).argmax(axis=0)

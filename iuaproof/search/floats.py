@@ -53,8 +53,10 @@ def values(function: Function, points: Array) -> Array:
         args = [found[i] for i in node.args]
         if node.op == "var":
             value = points[int(node.numbers[0].p)]
-        elif node.op in ("pi", "sum"):
-            value = np.full(points.shape[1:], np.pi if node.op == "pi" else node.doubles[0])
+        elif node.op in ("pi", "noise"):
+            value = np.full(points.shape[1:], np.pi if node.op == "pi" else 0.0)
+        elif node.op == "sum":
+            value = np.full(points.shape[1:], node.doubles[0])
             if len(args) > 8 and node.doubles[1:].all():  # the units of a dense layer read the same terms
                 if stacked[0] != node.args:
                     stacked = node.args, np.reshape(args, (len(args), -1))

@@ -12,7 +12,6 @@ CASES = {
     "gaussian": ("exp(-sum(x[i]^2, i=1..20)/20)", "x1..x20=-1:1"),
     "positive-product": ("prod(1 + sin(i*x[i])/2, i=1..8)", "x1..x8=-1:1"),
     "signed-product": ("prod(sin(x[i]), i=1..8)", "x1..x8=-2:2"),
-    "log-sum-exp": ("log(sum(exp(x[i]), i=1..10))", "x1..x10=-1:1"),
     "affine": ("pi*x1 + sum(i*x[i], i=2..1000)", "x1..x1000=-1:1"),
 }
 

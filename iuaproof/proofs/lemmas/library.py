@@ -1,7 +1,7 @@
 """Every lemma, each after those that it uses."""
 
 from ...kernel.lemma import Lemma, closure
-from . import affine, boolean, compose, grid, leaf, range, reduction, robust, step, summation, tree
+from . import affine, boolean, compose, grid, leaf, monotone, range, reduction, robust, step, summation, tree
 
 # In reading order. A lemma belongs to the first chapter that needs it.
 CHAPTERS: dict[str, list[Lemma]] = {
@@ -10,6 +10,7 @@ CHAPTERS: dict[str, list[Lemma]] = {
     "grid": grid.LEMMAS,
     "tree": [*tree.LEMMAS, *leaf.LEMMAS],
     "affine": affine.LEMMAS,
+    "monotone": monotone.LEMMAS,
     "compose": [*compose.LEMMAS, compose.VECTOR],
     "robust": [*robust.REGIONS, robust.BINARY, robust.SEVERAL],
     "range": [range.RANGE],
