@@ -15,10 +15,9 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).parent / "helpers"))  # for the full run, which is outside pytest
 
 import numpy as np
-from support import ROOT, document_of, propagate, proved, python_function, sampled_range, worst_error
+from support import ROOT, document_of, propagate, proved, python_function, sampled_range, sliced_parts, worst_error
 
 import iuaproof
-from iuaproof.construct import auto
 from iuaproof.proofs.steps import tag_of
 
 FILES = ("robust", "robust-binary", "robust-classes", "range", "example-6.6", "tautology", "trivial")
@@ -27,12 +26,9 @@ WORDS = ("on", "off", "fit", "paper", "shallow", "exact", "float32", "relu", "ta
 WORDS += ("5.8", "satisfiable", "unsatisfiable", "falsifiable", "tautology", "trivial", "cut", "cell")
 
 
+@sliced_parts()
 def composed(*problem):
-    small, auto.SMALL = auto.SMALL, 0  # or it would take `shallow` for problems this small
-    try:
-        return proved(*problem, activation="relu")
-    finally:
-        auto.SMALL = small
+    return proved(*problem, activation="relu")
 
 
 @cache

@@ -8,7 +8,7 @@ from iuaproof.proofs import replay
 def test_the_originals_are_true_and_use_every_rule():
     assert {judge(document) for document in originals().values()} == {"still true"}
     rules = {step["rule"] for document in originals().values() for step in document["proof"]}
-    assert rules == {"grid", "tree", "affine", "compose", "vector", "margin", "regions", "extent", "gap"}
+    assert rules == {"grid", "tree", "monotone", "affine", "compose", "vector", "margin", "regions", "extent", "gap"}
 
 
 def test_no_mutant_is_falsely_accepted():

@@ -20,6 +20,7 @@ from .split import Piece, Split
 
 _DIRECT = 4  # variables; a piece that has more, and splits, is never smaller when built whole
 PATIENCE = 4  # a network this many times larger is still better than one that needs exact weights
+_OUTER = 0.08  # the least share of an outer function, which also makes up for a modulus that samples understate
 _LEAST = 1e-9  # the share of a part that costs nothing
 
 
@@ -242,7 +243,9 @@ class Budget:
             shares = np.maximum(shares * (wanted / shares) ** (1 / (1 + orders)), _LEAST)
             shares = np.where([bool(outer.slopes), *exact], _LEAST, shares)
             floors = np.array([own.floor, *changes(np.array([law.floor for law in laws[1:]])) * margin])
-            shares = _filled(shares, floors / room)
+            least = floors / room
+            least[0] = max(least[0], 0 if outer.slopes else _OUTER)
+            shares = _filled(shares, least)
         for _ in range(20):
             excess = changes(deltas).sum() * margin / (room * (1 - shares[0] * (own.units > 0)))
             if excess <= 1 + 1e-9:

@@ -126,7 +126,7 @@ class Composer:
         is_part = piece is not self._asked
         if piece.slopes or len(piece.box) > _WIDEST_FIT or (is_part and not self.budget.fits(piece)):
             return None
-        key, fit = (piece, f"{delta} {sizes}"), Fit(piece.goal(delta), self.setting, sizes)
+        key, fit = (piece, f"{delta} {sizes} {is_part}"), Fit(piece.goal(delta), self.setting, sizes)
         try:
             if key in self._fits or fit.plan[1] > cells:
                 return self._fits.get(key)
@@ -221,17 +221,19 @@ class Composer:
         raise OverLimit("composed", max(units * setting.step_cost, setting.max_neurons), setting, delta, order)
 
     def _ranked(self, piece: Piece, delta: Q, ranked: list[tuple[float, Split | None]]) -> Built:
-        """Tries the ways to build the piece, in order of their estimated size."""
-        failures = list[Undecided]()
+        """Tries the ways to build the piece in order of their estimated size, while that is below the best so far."""
+        found, failures = list[Built](), list[Undecided]()
         for units, way in ranked:
-            if units <= PATIENCE * ranked[0][0] + 10_000:
+            neurons = units * self.setting.step_cost
+            if units <= PATIENCE * ranked[0][0] + 10_000 and all(neurons < x.neurons <= _QUICK // 10 for x in found):
                 try:
-                    if way:
-                        return self._limited(piece, way, delta, units)
-                    return self._sliced(piece, delta, magnitudes(piece.box))
+                    sizes = magnitudes(piece.box)
+                    found.append(self._limited(piece, way, delta, units) if way else self._sliced(piece, delta, sizes))
                 except Undecided as error:
                     failures.append(error)
-        raise failures[0]
+        if not found:
+            raise failures[0]
+        return min(found, key=lambda each: each.neurons)
 
     def _smallest(self, piece: Piece, delta: Q) -> Built:
         sizes, cost = magnitudes(piece.box), self.setting.step_cost

@@ -113,7 +113,8 @@ def replay(certificate: Certificate, trace: Trace, proof: Proof) -> Derived:
     """The facts that the certificate's claim asks for. This is the `derive` of `kernel.check`."""
     with work.metered():
         inputs, prepared = _start(certificate, proof), list[Prepared]()
-        trace.stage, contexts = "obligations", _contexts(certificate, proof, prepared)
+        trace.stage = "obligations"
+        contexts = _contexts(certificate, proof, prepared)
         _compare_obligations(certificate)
         trace.stage = "evidence"
         _charge(contexts, trace)

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..kernel.lemma import Lemma
-from ..kernel.terms import FORM, Term, make, term
+from ..kernel.numbers import Q
+from ..kernel.terms import ARITHMETIC, FORM, Term, make, term
 
 # Symbol and binding strength of each infix operator.
 INFIX = {
@@ -22,6 +23,30 @@ class Shown(NamedTuple):
     args: tuple["Shown", ...] = ()
     name: str = ""
     source: Term | None = None  # of a name, so that a number can stand in its place
+
+
+_NOTHING = Shown("literal", name="0")
+
+
+def _is(s: Shown, truth: str) -> bool:
+    return s.source is not None and s.source.op == truth
+
+
+def _tidied(op: str, a: Shown, b: Shown) -> Shown:
+    """a op b, without what a predicate leaves behind at constant arguments, such as − 0·θ or `true ⇒`."""
+    if op in ("+", "-") and a.op == b.op == "literal":
+        return Shown("literal", name=str(ARITHMETIC[op](Q(a.name), Q(b.name))))
+    if op == "*" and _NOTHING in (a, b):
+        return _NOTHING
+    if (op in ("and", "=>") and _is(a, "true")) or (op == "+" and a == _NOTHING):
+        return b
+    if (op == "and" and _is(b, "true")) or (op in ("+", "-") and b == _NOTHING):
+        return a
+    if op == "=>" and _is(a, "false"):
+        return shown(make("true"))
+    if op == "/" and a.op == "neg":
+        return Shown("neg", (Shown("/", (a.args[0], b)),))
+    return _sum(a, b) if op == "+" else Shown(op, (a, b))
 
 
 def _sum(a: Shown, b: Shown) -> Shown:
@@ -65,9 +90,9 @@ def shown(t: Term) -> Shown:
     if t.op == "max" and t.args[1] == make("-", 0, t.args[0]):
         return Shown("abs", (shown(t.args[0]),))
     args = tuple(map(shown, t.args))
-    if t.op == "+":
-        return _sum(*args)
-    return Shown(t.op, args, t.name) if t.op in (*INFIX, "literal") else Shown("call", args, t.name or t.op)
+    if t.op in INFIX:
+        return _tidied(t.op, *args)
+    return Shown("literal", name=t.name) if t.op == "literal" else Shown("call", args, t.name or t.op)
 
 
 def needs(s: Shown) -> tuple[int, int]:

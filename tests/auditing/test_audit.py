@@ -256,7 +256,7 @@ def test_certificates(function, construction):
 
 
 def test_a_certificate_with_false_evidence_stays_rejected():
-    document = document_of(proved("x^2", "x=0:1", "0.1"))
+    document = document_of(proved("x^2", "x=0:1", "0.1", construction="shallow"))
     document["claim"]["function"] = "x^3"
     result = iuaproof.audit(json.dumps(document).encode())
     assert result.verdict == "rejected" and "not shown to be within" in result.reason
@@ -325,7 +325,7 @@ def test_a_claim_that_holds_by_search_is_no_bare_proved(tmp_path, suffix):
 
 
 def test_a_box_whose_bounds_fall_short_is_refuted(tmp_path, capsys):
-    document = document_of(proved(*SINE, "1/4"))
+    document = document_of(proved(*SINE, "1/4", construction="shallow"))
     document["claim"]["delta"] = "1/20"
     (path := tmp_path / "edited.json").write_text(json.dumps(document))
     code, found = command(capsys, f"iuaproof audit {path} --box x=0:5 -o {tmp_path / 'audit.md'}")

@@ -1,7 +1,7 @@
 """A request that cannot be met is refused soon, and for its true cause."""
 
 import pytest
-from support import proved
+from support import proved, sliced_parts
 
 import iuaproof
 from iuaproof.confirm import precise
@@ -33,11 +33,13 @@ def allow_cells(monkeypatch, most):
     monkeypatch.setattr(cells, "bracket", counted)
 
 
+@sliced_parts()
 def test_a_network_that_is_too_large_is_refused_from_its_estimate(monkeypatch):
     allow_cells(monkeypatch, 100)
     assert "neurons, and the limit is 1,000,000" in undecided(iuaproof.certify(*BOREHOLE, "1%"))
 
 
+@sliced_parts()
 def test_a_modulus_that_is_too_large_is_tried_twice(monkeypatch):
     tries = []
 

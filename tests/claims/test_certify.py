@@ -100,9 +100,8 @@ def test_long_staircases_stay_shallow():
     assert error_of(result, 400) <= 1
 
 
-def test_auto_prefers_shallow_while_it_is_small():
-    assert proved(*WAVE, 0.25).json()["construction"] == "shallow"
-    assert proved(*WAVE, 0.05).json()["construction"] != "shallow"
+def test_auto_takes_the_fewest_neurons():
+    assert proved(*WAVE, 0.25).neurons < proved(*WAVE, 0.25, construction="shallow").neurons
 
 
 def test_a_leaf_without_its_clamp_breaks_the_claim(monkeypatch):

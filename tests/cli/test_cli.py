@@ -32,7 +32,7 @@ def cli(capsys, tmp_path, monkeypatch):
         code = run(list(args))
         return code, *capsys.readouterr()
 
-    assert call("certify", *SINE, "-o", "c.json", "--no-confirm")[0] == 0
+    assert call("certify", *SINE, "--construction", "shallow", "-o", "c.json", "--no-confirm")[0] == 0
     return call
 
 

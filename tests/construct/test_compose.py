@@ -14,6 +14,7 @@ from support import (
     proved,
     python_function,
     same_function,
+    sliced_parts,
     worst_error,
 )
 
@@ -112,6 +113,7 @@ def test_composed_networks_meet_the_definition(outer, terms, activation):
         ("0*log(x1) + x2^2 + sin(x3) + x4 + x5*x6", "x1..x4=1:2,x5=3:3,x6=0:1", "1%", "model"),
     ],
 )
+@sliced_parts()
 def test_each_kind_of_split(text, domain, delta, feature):
     result = proved(text, domain, delta)
     assert result.fields()["construction"] == "composed" and "compose" in result.lemmas
@@ -142,6 +144,7 @@ def test_parts_on_other_domains_do_not_share():
     assert len(result.certificate.proof) == 4
 
 
+@sliced_parts()
 def test_delta_goes_to_the_parts_that_need_it():
     """The best shares are in proportion to the root of each part's cost: here 10 to 1."""
     steps = proved("100*x^3 + y^5", "x=0:1,y=0:1", "0.1", precision="exact").certificate.proof
@@ -157,6 +160,7 @@ def test_affine_functions_cost_no_neurons():
     assert np.ravel(propagate(result.network, "sigmoid", lo, -lo)) == pytest.approx([math.e - reach, math.e + reach])
 
 
+@sliced_parts()
 def test_long_sums_are_added_in_runs(monkeypatch):
     monkeypatch.setattr("iuaproof.construct.affine.WIDEST", 5)
     monkeypatch.setattr("iuaproof.construct.split.WIDEST", 5)

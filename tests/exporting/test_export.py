@@ -158,7 +158,7 @@ def test_an_activation_without_an_operator_is_one_function(name, tmp_path):
 
 def test_a_formula_that_floating_point_cannot_follow_is_refused(tmp_path):
     # onnxruntime has atan in float32 alone, and far to the left the sum cancels.
-    result = proved("x^2", "x=0:1", "0.3", activation="100*atan(x)+157", precision="float32")
+    result = proved("x^2", "x=0:1", "0.3", construction="shallow", activation="100*atan(x)+157", precision="float32")
     written = iuaproof.export(result, tmp_path / "net.onnx")
     assert (written.verdict, list(tmp_path.iterdir())) == ("undecided", [])
     assert "would break the claim" in written.reason

@@ -162,5 +162,5 @@ def test_the_reach_includes_float32_rounding_and_later_layers():
 
 @pytest.mark.parametrize("name", ["erf(x)", "max(-1,min(1,x))", "1/(1+exp(-2*x))", "relu(x)+1.67*elu(-relu(-x))"])
 def test_ordinary_formulas_are_exported(name, tmp_path):
-    result = proved("x^2", "x=0:1", "0.3", activation=name, precision="float32")
+    result = proved("x^2", "x=0:1", "0.05", activation=name, precision="float32")
     assert iuaproof.export(result, tmp_path / "net.onnx").operator == "function"

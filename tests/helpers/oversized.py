@@ -2,7 +2,7 @@
 
 import json
 
-from support import ROOT, document_of, proved
+from support import ROOT, document_of, proved, sliced_parts
 
 import iuaproof
 
@@ -44,6 +44,7 @@ def many_cells(construction):
     return document
 
 
+@sliced_parts()
 def composed(edit):
     document = document_of(proved("exp(x^2+y^2+z^2)", "x=0:1,y=0:1,z=0:1", "1%"))
     edit(document["proof"])

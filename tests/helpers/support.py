@@ -2,13 +2,18 @@
 
 import json
 import math
+from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 from scipy.special import erf, expit
 
 import iuaproof
+from iuaproof.construct import auto
+from iuaproof.construct.budget import Budget
+from iuaproof.construct.compose import Composer
 from iuaproof.formats.certificate import encode
 from iuaproof.kernel.function import Graph
 
@@ -117,6 +122,17 @@ def proved(*args, **options):
     result = iuaproof.certify(*args, **{"confirm": False} | options)
     assert result.verdict == "proved", result.reason
     return result
+
+
+@contextmanager
+def sliced_parts():
+    """Inside, `auto` neither fits monotone networks nor tries `shallow`, so that it composes and slices."""
+    with (
+        patch.object(Composer, "_fitted", lambda *_: None),
+        patch.object(Budget, "fits", lambda *_: False),
+        patch.object(auto, "SMALL", 0),
+    ):
+        yield
 
 
 def document_of(result):

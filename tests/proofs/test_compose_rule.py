@@ -5,7 +5,7 @@ from functools import cache
 import pytest
 from by_hand import assert_values, bounds_on_f, parameters
 from msgspec.structs import replace
-from support import proved
+from support import proved, sliced_parts
 
 from iuaproof.claims.checking import check
 from iuaproof.kernel import limits
@@ -22,6 +22,7 @@ from iuaproof.proofs.rule import Context
 from iuaproof.proofs.rules import compose
 from iuaproof.proofs.rules.affine import Affine
 from iuaproof.proofs.rules.compose import Compose, Part, Vector
+from iuaproof.proofs.sizes import neurons_of
 
 E = Q(1, 1024)
 
@@ -65,7 +66,7 @@ BOTH = joined(1, (0, 0), (0, 1))
 
 def test_two_parts_share_one_step():
     result = assert_proved(CLAIM, [DOUBLE, GAP, BOTH])
-    assert result.network.neurons == 0
+    assert neurons_of(result.network) == 0
     assert parameters(result).values["ω"] == 6 * E
     assert bounds_on_f(certificate(CLAIM, []).claim, DOUBLE, GAP, BOTH) == [(-2 - 9 * E, 6 + 9 * E)]
 
@@ -159,6 +160,7 @@ def searched(function, domain, delta):
     return found.claim.goal(), found.proof
 
 
+@sliced_parts()
 def test_the_modulus_is_that_of_the_worst_cell():
     about, (*steps, last) = searched("exp(sum(x[i], i=1..5))", "x1..x5=0:1", "5")
     omega = parameters(assert_proved(about, [*steps, last])).values["ω"]

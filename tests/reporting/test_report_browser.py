@@ -96,7 +96,7 @@ def test_dragging_the_box_gives_the_numbers_of_bounds(browser, tmp_path, case):
 
 
 def test_the_box_is_judged_by_both_inclusions(browser, tmp_path):
-    document = document_of(proved("sin(2*x)+1", "x=0:5", "1/4"))
+    document = document_of(proved("sin(2*x)+1", "x=0:5", "1/4", construction="shallow"))
     for delta, words in (("1/4", "Both inclusions seem to hold"), ("1/20", "seem to fall short")):
         document["claim"]["delta"] = delta
         with opened(browser, tmp_path, iuaproof.report(json.dumps(document).encode(), confirm=False).html) as page:

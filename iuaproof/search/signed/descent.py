@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.linalg.lapack import dposv
 
 from ...kernel.interval import Array
 from .cascade import Cascade
@@ -32,6 +31,8 @@ def _prices(cascade: Cascade, values: Array) -> Array:
 
 def _step(matrix: Array, gradient: Array, least: Array) -> Array:
     """Newton's step, in which entries that would go below `least` are held there."""
+    from scipy.linalg.lapack import dposv  # slow to import, and only a fit needs it
+
     step, free = np.zeros(len(gradient)), np.arange(len(gradient))
     for _ in range(4):
         rows, step[free] = matrix[free], 0

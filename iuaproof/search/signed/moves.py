@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.random import Generator
-from scipy.optimize import lsq_linear
 
 from ...kernel.interval import Array
 from .cascade import Cascade
@@ -60,6 +59,8 @@ def _shares(errors: Array) -> Array:
 
 def removals(cascade: Cascade, descent: Descent, count: int) -> list[Cascade]:
     """With one unit less: those that are missed least when a sum of earlier values stands in for them."""
+    from scipy.optimize import lsq_linear  # slow to import, and only a fit needs it
+
     values, found = cascade.values(descent.inputs), []
     for i, j in enumerate(range(cascade.first, len(values))):
         means = values[: j + 1].mean(axis=1)
