@@ -189,7 +189,7 @@ def test_any_input_gives_a_value_or_a_verdict(name, tmp_path):
                 read(path)
             outcomes["value"] += 1
         except Failure as error:
-            outcomes[error.verdict] += 1
+            outcomes[type(error).__name__] += 1
         except Exception as error:
             place = [frame for frame in traceback.extract_tb(error.__traceback__) if "iuaproof" in frame.filename][-1]
             crashes[f"{Path(place.filename).name}:{place.lineno} {type(error).__name__}"] = (

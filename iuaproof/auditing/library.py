@@ -14,6 +14,7 @@ from ..present.document import Table
 from ..present.results import Result, Rows, Verdict, filled
 from ..present.terminal import paragraph, with_rows
 from ..proofs.certificate import obligation
+from ..proofs.dependencies import lemma_id
 from ..proofs.lemmas.library import LIBRARY
 from . import errata
 from .errata import Erratum
@@ -29,7 +30,7 @@ class LemmaResult(Result):
         return {label: list(lines) for label, lines in parts.items()}
 
     def fields(self) -> dict[str, Any]:
-        return {"id": self.lemma.id, "name": self.lemma.name, "purpose": self.lemma.purpose} | self.statement()
+        return {"id": lemma_id(self.lemma), "name": self.lemma.name, "purpose": self.lemma.purpose} | self.statement()
 
     def rows(self) -> Rows:
         parts = self.statement()
@@ -138,7 +139,7 @@ def reproduce_errata(name: str | None) -> ErrataResult:
 
 def _place(lemma: Lemma) -> tuple[Any, ...]:
     """The paper's lemmas by section and statement, and then ours in the library's order."""
-    numbered = re.fullmatch(r"(\w)\.([0-9]+)", lemma.id)
+    numbered = re.fullmatch(r"(\w)\.([0-9]+)", lemma_id(lemma))
     if numbered is None:
         return ("~", 0, 0)
     part = re.search(r"\(([0-9]+)", lemma.name)
@@ -148,9 +149,9 @@ def _place(lemma: Lemma) -> tuple[Any, ...]:
 def prove_library(name: str | None) -> LemmasResult:
     wanted = (name or "").lower().removeprefix("lemma").strip()
     ordered = sorted(LIBRARY, key=_place)
-    chosen = [lemma for lemma in ordered if not wanted or wanted in (lemma.id.lower(), lemma.name.lower())]
+    chosen = [lemma for lemma in ordered if not wanted or wanted in (lemma_id(lemma).lower(), lemma.name.lower())]
     if not chosen:
-        raise Invalid(f"there is no lemma {name!r}; the ids are {', '.join(dict.fromkeys(x.id for x in ordered))}")
+        raise Invalid(f"there is no lemma {name!r}; the ids are {', '.join(dict.fromkeys(map(lemma_id, ordered)))}")
     results = tuple(map(_proved, chosen))
     verdict, reason = _worst(results)
     return LemmasResult(verdict=verdict, reason=reason, lemmas=results)

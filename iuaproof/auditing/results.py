@@ -14,6 +14,7 @@ from ..present.describe import box_text, goal_rows, witness_fields, witness_rows
 from ..present.document import Table
 from ..present.results import Result, Rows, filled
 from ..present.terminal import WIDTH, paragraph, table_text
+from ..proofs.dependencies import lemma_id
 from ..proofs.text import definitions, text
 from .conditions import Countermodel, Evaluated
 from .intervals import Admissible, End
@@ -96,7 +97,7 @@ def _condition_row(ledger: Ledger, each: Evaluated) -> tuple[str, ...]:
         text(each.condition.inequality),
         f"{show(each.left)} against {show(each.right)}",
         approximately(each.margin, 4),
-        " ".join(dict.fromkeys(lemma.id for lemma in ledger.required_by[each.condition])),
+        " ".join(dict.fromkeys(lemma_id(lemma) for lemma in ledger.required_by[each.condition])),
         " ".join(ledger.binds(each.condition)),
     )
 

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from ..kernel.claims.approximation import Approximation
+from ..kernel.claims.approximation import Approximation, RangeClaim
 from ..kernel.claims.claim import Claim
-from ..kernel.claims.range import RangeClaim
 from ..kernel.claims.reduction import Reduction
 from ..kernel.claims.robust import Robust
 from ..proofs.certificate import Certificate

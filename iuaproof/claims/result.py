@@ -11,6 +11,8 @@ from ..kernel.errors import Invalid
 from ..kernel.network import Network
 from ..present.results import Result, Rows, filled
 from ..proofs.certificate import Certificate
+from ..proofs.dependencies import lemma_id
+from ..proofs.sizes import depth_of, neurons_of
 from ..proofs.steps import tag_of
 from .checking import Checked, check
 from .kind import Kind
@@ -33,11 +35,11 @@ class CheckResult(Result):
 
     @property
     def neurons(self) -> int | None:
-        return self.network.neurons if self.network else None
+        return neurons_of(self.network) if self.network else None
 
     @property
     def depth(self) -> int | None:
-        return self.network.depth if self.network else None
+        return depth_of(self.network) if self.network else None
 
     @property
     def delta(self) -> float | None:
@@ -52,7 +54,7 @@ class CheckResult(Result):
     @property
     def lemmas(self) -> list[str]:
         """The ids of the lemmas that the check followed, the paper's first."""
-        ids = {lemma.id for lemma in self.checked.lemmas} if self.checked else set()
+        ids = {lemma_id(lemma) for lemma in self.checked.lemmas} if self.checked else set()
         return sorted(ids, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(3), name))
 
     def save(self, path: PathLike) -> None:

@@ -5,9 +5,10 @@ import numpy as np
 from ..kernel import tasks
 from ..kernel.activation import RUNTIME_ERROR
 from ..kernel.errors import Undecided
+from ..kernel.evaluation import rigorously
 from ..kernel.function import Function
 from ..kernel.interval import Array, Interval, columns, doubles
-from ..kernel.network import Network, rigorously
+from ..kernel.network import Network
 from ..kernel.numbers import nearest
 
 _ROUNDOFF = 1.02 * 2.0**-24  # the 2% covers higher orders for a certified fan-in, and our own doubles

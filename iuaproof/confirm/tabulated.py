@@ -18,10 +18,9 @@ from typing import Any
 import numpy as np
 from flint import arb, arb_series, ctx
 
-from ..kernel.evaluation import DEFINED, elementary_of, evaluate
+from ..kernel.evaluation import DEFINED, elementary_of, evaluate, rigorously
 from ..kernel.function import Function, Node
 from ..kernel.interval import TINY, ULPS, Array, Interval, point
-from ..kernel.network import rigorously
 from ..kernel.numbers import Q
 
 _DEGREE = 5  # n

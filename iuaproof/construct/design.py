@@ -23,6 +23,7 @@ from ..proofs.replay import sketch
 from ..proofs.rules.grid import Grid
 from ..proofs.rules.slices import Levels, StepUnit
 from ..proofs.rules.tree import Tree
+from ..proofs.sizes import depth_of, neurons_of
 from . import parameters
 from .parameters import Setting
 
@@ -39,7 +40,7 @@ class Size:
 
 def size_of(network: Network) -> Size:
     weights = (np.abs(doubles(layer.weights)).max(initial=0) for layer in network.layers)
-    return Size(network.neurons, network.depth, float(max(weights, default=0)))
+    return Size(neurons_of(network), depth_of(network), float(max(weights, default=0)))
 
 
 class Design(ABC):

@@ -15,6 +15,7 @@ from ..formats.smtlib import script
 from ..formats.wording import counted
 from ..kernel.errors import Invalid
 from ..present.results import Result, Rows, filled
+from ..proofs.sizes import depth_of, neurons_of
 from .benchmark import benchmark_files, settled
 from .network import Form, Operator, exported
 
@@ -119,7 +120,7 @@ def write_exports(kind: Kind[Any], checked: Checked, to: Destinations) -> Export
             raise Invalid("this kind of certificate has no network; `smtlib` writes its obligations")
         model, form, operator = exported(network, kind.certificate, to.form)
         result = replace(
-            result, form=form, bytes=len(model), neurons=network.neurons, depth=network.depth, operator=operator
+            result, form=form, bytes=len(model), neurons=neurons_of(network), depth=depth_of(network), operator=operator
         )
         if to.benchmark is not None:
             questions = settled(network, kind.properties(network, to.count, to.seed))

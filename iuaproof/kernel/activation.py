@@ -11,11 +11,10 @@ import numpy as np
 
 from .calculus import Marks, Model
 from .errors import Invalid, require
-from .evaluation import DEFINED, evaluate
+from .evaluation import DEFINED, evaluate, rigorously
 from .formula import parse
 from .function import Function
 from .interval import Array, Interval, point
-from .network import rigorously
 from .numbers import ONE, ZERO, Q, Side
 
 NAMED = ("sigmoid", "tanh", "softsign", "relu", "elu", "softplus", "smoothrelu")

@@ -16,11 +16,11 @@ import numpy as np
 
 from . import tasks
 from .errors import require
-from .evaluation import evaluate
+from .evaluation import evaluate, rigorously
 from .evidence import as_interval, function_range, refine
 from .function import Function
 from .interval import Array, Interval, point
-from .network import Network, rigorously
+from .network import Network
 from .numbers import Box, Q
 
 _CELL_BITS = 40  # doubles that differ only in these last bits share an entry of an activation's table

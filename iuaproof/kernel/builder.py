@@ -7,8 +7,7 @@ tolerance that its lemma grants, and `overruns` records any that may exceed it.
 
 import math
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +21,7 @@ from .numbers import ONE, ZERO, Box, Q, above, nearest
 
 _UNIT_ROUNDOFF = 1.02 * 2.0**-24  # the 2% covers higher orders for up to _FAN_IN terms, and our own doubles
 _FAN_IN = 100_000
-_UNDERFLOW = 2.0**-100  # times the roundoff, more than the least normal float32
+UNDERFLOW = 2.0**-100  # added to each size; times the roundoff, it is more than the least normal float32
 _OVERFLOW = 1e36
 _DEPTH = 2**32  # layers of neurons have levels that are multiples of this, and plain sums lie between them
 BLOCK = 64  # terms, past which a total is taken in blocks
@@ -46,9 +45,6 @@ class Form:
 
     def scale(self, factor: Q) -> "Form":
         """factor·self."""
-        if len(self.parts) == 1:
-            ((weight, part),) = self.parts
-            return Form(self.bias * factor, ((weight * factor, part),))
         return Form(self.bias * factor, ((factor, self),))
 
     def flattened(self) -> tuple[Q, dict[int, Q]]:
@@ -81,7 +77,7 @@ class _Units(NamedTuple):
     sources: "array[int]"
     weights: Any
     overruns: list[str]
-    peaks: list[float]  # the last is at least the magnitude of every sum
+    peaks: list[float]  # the largest is at least the magnitude of every sum
 
 
 class Builder:
@@ -90,7 +86,7 @@ class Builder:
     def __init__(self, domain: Box, activation: Activation, float32: bool) -> None:
         self.domain, self.activation, self.float32 = domain, activation, float32
         self.inputs = tuple(Form(ZERO, ((ONE, j),)) for j in range(len(domain)))
-        sizes = array("d", (above(max(-lo, hi)) + _UNDERFLOW for lo, hi in domain))
+        sizes = array("d", (above(max(-lo, hi)) + UNDERFLOW for lo, hi in domain))
         bias, weights = (array("d"), array("d")) if float32 else ([], [])
         levels = array("q", [1] * len(domain))
         self._units = _Units(0, sizes, levels, array("q"), bias, array("q"), weights, [], [max(sizes)])
@@ -112,9 +108,9 @@ class Builder:
 
         Each term is rounded once as a weight, once as a product, and at most n times in sums.
         """
-        total, sizes = abs(bias) + _UNDERFLOW, self._units.sizes
+        total, sizes = abs(bias) + UNDERFLOW, self._units.sizes
         for weight, source in zip(weights, sources, strict=True):
-            total += (abs(weight) + _UNDERFLOW) * sizes[source]
+            total += (abs(weight) + UNDERFLOW) * sizes[source]
         return total, total * (len(weights) + 2) * _UNIT_ROUNDOFF
 
     def _value(self, form: Form, tolerance: float, size: float | None) -> Form:
@@ -164,13 +160,6 @@ class Builder:
         first = self._value(z.scale(-ONE), nearest(tolerance), size)
         return self._value(first.scale(-ONE).shift(Q(height)), np.inf, size)
 
-    @contextmanager
-    def _sharing_nothing(self) -> Iterator[None]:
-        """Units made inside are not merged with others, so that they are the same in any process."""
-        shared, self._shared = self._shared, {}
-        yield
-        self._shared = shared
-
     def _units_from(self, first: int) -> _Units:
         """What another copy of this builder needs to `_adopt` the values from number `first` on."""
         units, unit = self._units, first - len(self.inputs)
@@ -188,11 +177,9 @@ class Builder:
             return np.where(old < start, old, old + shift)
 
         moved = new._replace(sources=array("q", renumbered(new.sources).tobytes()))
-        peak = max(self._units.peaks[-1], new.peaks[-1])
         columns: tuple[Any, ...] = self._units[1:]
         for own, more in zip(columns, moved[1:], strict=True):
             own.extend(more)
-        self._units.peaks[-1] = peak
         return lambda bias, terms: Form(bias, tuple(zip(terms.values(), renumbered(terms).tolist(), strict=True)))
 
     def _numbers(self, values: Sequence[Any]) -> Array:
@@ -206,7 +193,7 @@ class Builder:
     @np.errstate(all="ignore")
     def finish(self, outputs: Sequence[Form]) -> Network:
         """The network, with its units sorted into layers. Each output must be the result of `total`."""
-        units, m, peak = self._units, len(self.inputs), self._units.peaks[-1]
+        units, m, peak = self._units, len(self.inputs), max(self._units.peaks)
         values = []
         for form in outputs:
             bias, terms = form.flattened() if type(form) is Form else (ONE, {})

@@ -9,7 +9,6 @@ not 0 or stays 0 nearby. The constraints hold off that set, which is enough: a c
 """
 
 import itertools
-import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
@@ -22,7 +21,7 @@ from .errors import Invalid, require
 from .evaluation import elementary_of
 from .function import Function, Node
 from .numbers import ONE, ZERO, Q
-from .solver import model_of, new_context
+from .solver import model_of, new_context, whole_power
 
 Real: TypeAlias = Any  # a z3 term
 # The position of a node φ(z), and a number c at which φ(c) is worth telling z3. Any are sound.
@@ -116,7 +115,7 @@ class Model:
             pairs = [pair for other in earlier for pair in ((other, (z, y)), ((z, y), other))]
             for ((a, exp_a), (b, exp_b)), n in itertools.product(pairs, (-2, -1, 2, 3, 4)):
                 if z3.is_true(z3.simplify(b - n * a == 0, som=True)):
-                    self._facts.append(exp_b == self._power(exp_a, n))
+                    self._facts.append(exp_b == whole_power(exp_a, n))
         earlier.append((z, y))
         self._facts += [] if function.floor is None else [y >= function.floor]
         self._facts += [] if function.ceiling is None else [y <= function.ceiling]
@@ -136,14 +135,10 @@ class Model:
             self._facts.append(self.z3.Implies(above_if, y >= self.number(ends[0]), self._context))
             self._facts.append(self.z3.Implies(below_if, y <= self.number(ends[1]), self._context))
 
-    def _power(self, z: Real, n: int) -> Real:
-        product = math.prod([z] * abs(n), start=self.number(ONE))
-        return 1 / product if n < 0 else product
-
     def root(self, z: Real, p: Q) -> Real:
         """z^p for a fraction p = m/n: the y ≥ 0 with y^n = z^m."""
         y = self.z3.FreshReal("root", self._context)
-        self._facts += [y >= 0, self._power(y, int(p.q)) == self._power(z, int(p.p))]
+        self._facts += [y >= 0, whole_power(y, int(p.q)) == whole_power(z, int(p.p))]
         return y
 
     def _larger(self, a: _Dual, b: _Dual) -> _Dual:
@@ -180,7 +175,7 @@ class Model:
             p = node.numbers[0] if node.op == "power" else Q(1, 2)
             if p.q == 1:
                 n = int(p.p)
-                return _Dual(self._power(z, n), n * self._power(z, n - 1) * dz)
+                return _Dual(whole_power(z, n), n * whole_power(z, n - 1) * dz)
             y = self.root(z, p)
             return _Dual(y, self.z3.If(z > 0, self.number(p) * y / z * dz, 0))
         require(node.op in _DERIVATIVE, f"an activation cannot use {node.op}", Invalid)

@@ -118,13 +118,8 @@ def ends_of(ball: arb, bits: int) -> Side | None:
     """A ball's ends, rounded outward to multiples of 2^−bits. None unless it lies within ±2^bits."""
     if not abs(ball) < 2**bits:
         return None
-
-    def rounded_down(end: arb) -> Q:
-        mantissa, exponent = map(int, end.man_exp())
-        shift = exponent + bits
-        return Q(mantissa << shift if shift >= 0 else mantissa >> -shift, 2**bits)
-
-    return rounded_down(ball.lower()), -rounded_down((-ball).lower())
+    lo, minus_hi = (Q((x.lower() * 2**bits).floor().unique_fmpz(), 2**bits) for x in (ball, -ball))
+    return lo, -minus_hi
 
 
 def passes(z: Interval, phase: float) -> Array:

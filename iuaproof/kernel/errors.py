@@ -2,27 +2,19 @@
 
 
 class Failure(Exception):
-    """No proof. `verdict` says of which kind, and the message says why."""
-
-    verdict: str
+    """No proof. The message says why."""
 
 
 class Rejected(Failure):
     """The certificate is no proof of its claim."""
 
-    verdict = "rejected"
-
 
 class Invalid(Failure, ValueError):
     """Bad input, such as a formula that does not parse or that has a pole."""
 
-    verdict = "invalid"
-
 
 class Undecided(Failure):
     """The work is too large, or too hard for a solver."""
-
-    verdict = "undecided"
 
 
 class LostWork(Exception):

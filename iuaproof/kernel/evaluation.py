@@ -54,10 +54,8 @@ class Guard:
             case "-1 ≤ z ≤ 1":
                 inside, z = (z.lo >= -1) & (z.hi <= 1), z.at_least(-1).at_most(1)
             case "z > 0" | "z ≠ 0" | "cos(z) ≠ 0":
-                if domain == "cos(z) ≠ 0":
-                    inside = ~(passes(z, 0.25) | passes(z, 0.75))
-                else:
-                    inside = (z.lo > 0) | ((z.hi < 0) & (domain == "z ≠ 0"))
+                off_zero = (z.lo > 0) | ((z.hi < 0) & (domain == "z ≠ 0"))
+                inside = ~(passes(z, 0.25) | passes(z, 0.75)) if domain == "cos(z) ≠ 0" else off_zero
                 z = z.where(inside, z.constant(1))
                 self.pole |= ~inside
         self.doubt = np.where(inside | (self.doubt != DEFINED), self.doubt, index)
@@ -90,7 +88,7 @@ def between_ends(node: Node, z: Interval, left: Interval, right: Interval) -> In
             y = Interval(right.lo, left.hi)
         case "even":
             y = left.hull(right)
-            y = y.where((z.lo > 0) | (z.hi < 0), y.hull(z.constant(0)))  # the floor comes below
+            y = y.where(abs(z).lo > 0, y.hull(z.constant(0)))  # the floor comes below
         case "sin" | "cos":
             y, peak = left.hull(right), 0.25 if function.shape == "sin" else 0.0
             y = y.hull(z.constant(1)).where(passes(z, peak), y)
@@ -168,3 +166,10 @@ def evaluate(function: Function, boxes: Interval, pointwise: Pointwise = with_ar
             args = [guard.restrict(index, domain_of(node), values[i]) for i in node.args]
             values.append(natural(node, args, like, pointwise))
     return Evaluated(stack([values[i] for i in function.outputs]), guard.doubt, guard.pole)
+
+
+def rigorously(activation: Function, z: Array) -> Interval:
+    """Encloses the activation at each entry of z, by Arb."""
+    found = evaluate(activation, point(z.reshape(1, -1)))
+    require((found.doubt == DEFINED).all(), "the activation cannot be evaluated", Undecided)
+    return Interval(found.values.lo.reshape(z.shape), found.values.hi.reshape(z.shape))

@@ -17,7 +17,7 @@ from .errors import Rejected, Undecided, require
 from .evaluation import DEFINED, domain_of, evaluate
 from .function import Function
 from .interval import Array, Interval, columns, factors
-from .numbers import Box, Q, Side, exact_box, halves, show, show_box, widened
+from .numbers import Box, Q, Side, exact_box, show, show_box, widened
 
 LEAF = "."  # in a refinement; the character with code 48 + j halves axis j
 
@@ -31,10 +31,10 @@ class Cut(Struct, frozen=True, array_like=True, tag="cut", forbid_unknown_fields
     def divide(self, box: Box) -> tuple[Box, Box]:
         """The parts of a box below and above the plane, which must pass through it."""
         require(0 <= self.axis < len(box), f"a cut names axis {self.axis}, which does not exist")
-        lo, hi = box[self.axis]
+        before, (lo, hi), after = box[: self.axis], box[self.axis], box[self.axis + 1 :]
         if not lo < self.at < hi:
             raise Rejected(f"the cut at {show(self.at)} is not strictly inside its cell, {show(lo)}:{show(hi)}")
-        return halves(box, self.axis, self.at)
+        return (*before, (lo, self.at), *after), (*before, (self.at, hi), *after)
 
 
 class Cell(Struct, frozen=True, array_like=True, tag="cell", forbid_unknown_fields=True):
@@ -44,18 +44,13 @@ class Cell(Struct, frozen=True, array_like=True, tag="cell", forbid_unknown_fiel
     offset: Q
     error: Q
 
-    def model_range(self, box: Box) -> Side:
-        """The least and greatest value of slopes·x + offset on a box."""
-        lo = hi = self.offset
+    def range(self, box: Box) -> Side:
+        """Holds f on a box inside the widened cell: the extremes of slopes·x + offset, ± error."""
+        lo, hi = self.offset - self.error, self.offset + self.error
         for slope, side in zip(self.slopes, box, strict=True):
             a, b = side if slope > 0 else side[::-1]
             lo, hi = lo + slope * a, hi + slope * b
         return lo, hi
-
-    def range(self, box: Box) -> Side:
-        """Holds f on a box inside the widened cell: the model's range ± error."""
-        lo, hi = self.model_range(box)
-        return lo - self.error, hi + self.error
 
 
 class Evidence(Struct, frozen=True, forbid_unknown_fields=True):
@@ -159,11 +154,10 @@ class Tiling:
         pieces, owner = refine(boxes.in_doubles(), self.refinement)
         found = enclose(function, pieces, slopes[:, owner], boxes[:, owner])
         holds = (found.lo > limit.hi[owner]) & (found.hi < limit.lo[owner])
-        if not holds.all():
-            number = int(owner[np.argmin(holds)])
-            box, cell = self.cells[number]
-            place = f"cell {number} ({show_box(function.variables, box)})"
-            raise Rejected(f"{place}: f is not shown to be within {show(cell.error)} of the cell's model")
+        number = int(owner[np.argmin(holds)])
+        box, cell = self.cells[number]
+        place = f"cell {number} ({show_box(function.variables, box)})"
+        require(holds.all(), f"{place}: f is not shown to be within {show(cell.error)} of the cell's model")
 
 
 def as_interval(boxes: Sequence[Box]) -> Interval:
@@ -240,11 +234,10 @@ def _enclose_batch(function: Function, task: tuple[Interval, Array, Interval]) -
     return found.band.range, found.doubt != DEFINED
 
 
-def _settle_batch(function: Function, task: tuple[Interval, Interval]) -> Array:
+def _settle_batch(function: Function, task: tuple[Interval, Interval]) -> bool:
     pieces, within = task
-    doubt = settle(function, pieces, within)
-    _require_defined(function, doubt, within)
-    return doubt
+    _require_defined(function, settle(function, pieces, within), within)
+    return True
 
 
 def enclose(function: Function, pieces: Interval, slopes: Array, within: Interval) -> Interval:

@@ -2,14 +2,18 @@
 
 A fact is a predicate at particular arguments, and is true for every box B in the domain. Applying a lemma builds its
 gadget's neurons, so the network and its proof are made in one pass.
+
+Lemmas make propositions about B, which axioms and claims read. Each axiom may add propositions of its own, such as
+"B meets this region". Two are the same only if identical.
 """
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, TypeVar
+from functools import lru_cache, partial
+from operator import itemgetter
+from typing import Any, Final, Literal, TypeVar
 
 from . import tasks
 from .activation import Activation
@@ -18,12 +22,39 @@ from .errors import Rejected, require
 from .lemma import Lemma, closure, establish
 from .numbers import ZERO, Box, Q, exact_box
 from .predicates import WITHIN
-from .program import FIRST_ARGUMENT, program
-from .propositions import Bound, Joined
-from .terms import EXACT, NUMBER, Predicate, Term, Values, value_of
+from .terms import ARITHMETIC, EXACT, NUMBER, Predicate, Term, Values, value_of
 
 Part = TypeVar("Part")
 
+
+@dataclass(eq=False, slots=True)
+class Bound:
+    """The proposition form.lo ≥ number, or form.hi ≤ number. If it holds for B, it holds for every box inside B."""
+
+    end: Literal["lo", "hi"]
+    form: object
+    number: Q
+
+
+class Joined:
+    """A conjunction or a disjunction of propositions. With no parts, the first is true and the second false."""
+
+    def __init__(self, op: Literal["and", "or"], *parts: object) -> None:
+        self.op, self.parts = op, parts
+
+
+def members(proposition: object, op: Literal["and", "or"]) -> Iterator[object]:
+    """The propositions of which it is the conjunction or the disjunction, which may be itself alone."""
+    pending = [proposition]
+    while pending:
+        top = pending.pop()
+        if isinstance(top, Joined) and top.op == op:
+            pending += top.parts
+        else:
+            yield top
+
+
+_BUILDING = ("add", "shift", "scale", "unit", "total", "and", "or")
 _CONSTANTS = {"zero": Form(ZERO), "true": Joined("and"), "false": Joined("or")}
 _OPERATIONS: dict[str, Callable[[Any, Any], Any]] = EXACT | {
     "add": Form.add, "shift": Form.shift, "scale": Form.scale,
@@ -45,7 +76,7 @@ class Fact(tuple[Any, ...]):
     @property
     def args(self) -> tuple[Any, ...]:
         """The predicate's arguments."""
-        return self[FIRST_ARGUMENT:]
+        return self[2:]
 
 
 def _fact(items: Iterable[Any]) -> Fact:
@@ -63,20 +94,11 @@ class Proof:
     """A proof in the making. A sketch, which is not `checking`, builds the same network and can prove no claim."""
 
     def __init__(self, float32: bool, checking: bool = True) -> None:
-        self._float32, self._checking = float32, checking
+        self.float32: Final = float32  # whether the weights are rounded to it, and the facts cover evaluation in it
+        self.checking: Final = checking
         self.followed: dict[str, set[str]] = defaultdict(set)  # for each lemma, the origins of the facts that it took
         self._heads: dict[str, _Head] = {}
         self._builder: Builder | None = None
-
-    @property
-    def float32(self) -> bool:
-        """Whether the weights are rounded to float32, and the facts cover evaluation in it."""
-        return self._float32
-
-    @property
-    def checking(self) -> bool:
-        """False for a sketch."""
-        return self._checking
 
     def start(self, domain: Box, activation: Activation) -> list[Fact]:
         """Begin the network. The axiom of its inputs: each lies within its side of the domain."""
@@ -131,8 +153,9 @@ class Proof:
     def _part(self, work: Callable[[Any], list[Fact]], ghosts: tuple[Any, ...], home: Any, part: Any) -> Any:
         """A copy of the proof sends back its new units, and its facts with forms as weights and ghosts as positions."""
         first = self.builder.size
-        with self.builder._sharing_nothing():
-            facts = work(part)
+        shared, self.builder._shared = self.builder._shared, {}  # so that a part's units are the same in any process
+        facts = work(part)
+        self.builder._shared = shared
         if home == (os.getpid(), id(self)):
             return facts, None, {}
         found = []
@@ -141,6 +164,69 @@ class Proof:
             sent = (x if type(x) is Q else x.flattened() if type(x) is Form else ghosts.index(x) for x in args)
             found.append((fact[0].key, fact[1], *sent))
         return found, self.builder._units_from(first), self.followed
+
+
+class Program:
+    """How to apply a lemma, given which of its variables are `parameters` and which the caller chooses.
+
+    Its recorded terms become a straight-line program, so that applying it runs none of the lemma's Python. Registers
+    hold the premises' facts one after another, then the numbers that the caller chooses, and then each other term.
+    """
+
+    def __init__(self, lemma: Lemma, parameters: frozenset[str], chosen: tuple[Term, ...]) -> None:
+        self._parameters, self._registers = parameters, dict[Term, int]()
+        self.constants: dict[int, object] = {}  # what each stands for: a term in the parameters, a predicate, or itself
+        self.instructions: list[tuple[str, int, int, int]] = []  # registers[last] = op(registers[i], registers[j])
+        require(lemma.shows.op == "holds", f"lemma {lemma.name} concludes no fact")
+        require(all(variable.op == NUMBER for variable in chosen), "only numbers can be chosen")
+
+        # What each register that the caller fills must match. A fact's origin matches anything.
+        premises = [t for t in lemma.given if t.op == "holds"]
+        patterns = [*(part for t in premises for part in (t.predicate, None, *t.args)), *chosen]
+        self.facts, self.size = len(premises), len(patterns)
+        for register, pattern in enumerate(patterns):
+            if isinstance(pattern, Term) and pattern.is_variable and not self._is_constant(pattern):
+                self._registers.setdefault(pattern, register)
+        name, true, predicate = map(self._constant, (lemma.name, True, lemma.shows.predicate))
+        wanted = {at: self._register(pattern) for at, pattern in enumerate(patterns) if pattern is not None}
+        require(not self.instructions, f"the premises of lemma {lemma.name} may hold only variables and constants")
+        tests = [self._register(t) for t in lemma.given if t.op != "holds"]
+
+        # Each picks a tuple out of the registers. It takes two to make one, hence the constants.
+        pairs = [(name, name), (name, name), *(pair for pair in wanted.items() if pair[0] != pair[1])]
+        self.found, self.wanted = (itemgetter(*side) for side in zip(*pairs, strict=True))
+        self.tests, self.passed = itemgetter(true, true, *tests), (True,) * (2 + len(tests))
+        self.origins = itemgetter(name, name, *(at for at, pattern in enumerate(patterns) if pattern is None))
+        self.conclusion = itemgetter(predicate, name, *map(self._register, lemma.shows.args))
+
+    def _is_constant(self, t: Term) -> bool:
+        fixed = t.op in ("literal", "zero", "true", "false") or (t.op == NUMBER and t.name in self._parameters)
+        return fixed or (t.sort == NUMBER and t.op in ARITHMETIC and all(map(self._is_constant, t.args)))
+
+    def _constant(self, value: object) -> int:
+        self.constants[self.size], self.size = value, self.size + 1
+        return self.size - 1
+
+    def _register(self, t: Term | Predicate) -> int:
+        """Where the term's value will be. A term that occurs twice is computed once, so its neurons are built once."""
+        t = t.unfolded() if isinstance(t, Term) else t  # terms that z3 takes for one must be one here
+        if isinstance(t, Predicate) or self._is_constant(t):
+            return self._constant(t)
+        if t.op == "gadget":
+            return self._register(t.args[0])
+        if t not in self._registers:
+            op, args = t.op, t.args
+            if args and (op, args[0].op) in ((">=", "lo"), ("<=", "hi")):  # not decided, but kept as a `Bound`
+                op, args = args[0].op, (args[0].args[0], args[1])
+            else:
+                require(op in (*ARITHMETIC, *_BUILDING), f"nothing gives a value to {t.name or op} in a lemma")
+            first, second = map(self._register, args)
+            self._registers[t] = self._constant(None)
+            self.instructions.append((op, first, second, self._registers[t]))
+        return self._registers[t]
+
+
+program = lru_cache(maxsize=512)(Program)
 
 
 class Inference:

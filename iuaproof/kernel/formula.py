@@ -37,6 +37,7 @@ NUMBER: /([0-9]+(\.(?!\.)[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?/
 """
 FUNCTIONS = sorted([*ELEMENTARY, "min", "max", "table", "sum", "prod"])
 UNEXPECTED = "its syntax is wrong"
+_SIGNS = {"PLUS": ONE, "MINUS": -ONE}
 
 
 class Unreadable(Invalid):
@@ -113,9 +114,9 @@ class _Reader:
             case "group":
                 return args[0]
             case "signed":
-                return graph.sum([(_sign(parts[0]), args[0])])
+                return graph.sum([(_SIGNS[parts[0].type], args[0])])
             case "sum":
-                return graph.sum(zip([ONE, *map(_sign, parts[1::2])], args, strict=True))
+                return graph.sum(zip([ONE, *(_SIGNS[sign.type] for sign in parts[1::2])], args, strict=True))
             case "product":
                 for i in range(1, len(args)):
                     if parts[2 * i - 1].type == "OVER":
@@ -183,7 +184,3 @@ class _Reader:
             return graph.node("table", args[:1], numbers[::2] + numbers[1::2], label)
         _expect(name in FUNCTIONS, position, f"{name} is not a function")
         raise Unreadable(position, f"{name} does not take {len(args)} argument{'s' * (len(args) > 1)}")
-
-
-def _sign(token: Any) -> Q:
-    return -ONE if token.type == "MINUS" else ONE

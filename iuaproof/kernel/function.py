@@ -6,7 +6,7 @@ so a function is defined exactly where the formula as written is.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -158,12 +158,12 @@ class Graph:
                 return self.power(args[0], node.numbers[0], node.label)
         return self.node(node.op, sorted(args), node.numbers, node.label)
 
-    def splice(self, function: Function, inputs: Sequence[int]) -> list[int]:
-        """The outputs of `function`, applied to nodes of this graph."""
+    def splice(self, function: Function, inputs: Sequence[int], copy: Callable[..., int] = copy) -> list[int]:
+        """The outputs of `function`, applied to nodes of this graph. `copy` may rewrite each operation."""
         new: list[int] = []
         for node in function.nodes:
             is_input = node.op == "var"
-            new.append(inputs[int(node.numbers[0].p)] if is_input else self.copy(node, [new[i] for i in node.args]))
+            new.append(inputs[int(node.numbers[0].p)] if is_input else copy(self, node, [new[i] for i in node.args]))
         return [new[i] for i in function.outputs]
 
     def include(self, function: Function) -> list[int]:

@@ -71,7 +71,7 @@ class Condition:
 class Lemma:
     """For all values of its variables: `requires`, `assumes` and `given` together imply `shows`."""
 
-    name: str  # such as "4.8(2)"; what precedes the bracket is its id
+    name: str  # such as "4.8(2)"
     purpose: str
     shows: Term
     given: Sequence[Term] = ()  # facts, and comparisons of numbers, that each application must meet
@@ -83,11 +83,6 @@ class Lemma:
     def __post_init__(self) -> None:
         for field in ("given", "requires", "assumes", "uses"):  # so that what was proved cannot change
             object.__setattr__(self, field, tuple(getattr(self, field)))
-
-    @property
-    def id(self) -> str:
-        """Its number in the paper, or the name of its family."""
-        return self.name.partition("(")[0]
 
     def at(self, values: Mapping[Term, Operand] | None = None) -> "Instance":
         """The lemma with terms for some variables."""

@@ -8,20 +8,13 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .errors import Undecided, require
-from .evaluation import DEFINED, evaluate
+from .evaluation import rigorously
 from .function import Function
 from .interval import TINY, ULPS, Array, Interval, doubles, factors, point
 
 TOO_LARGE = "a value of the network is beyond the range of double precision"
 # Encloses an activation at each entry of an array.
 Activate: TypeAlias = Callable[[Function, Array], Interval]
-
-
-def rigorously(activation: Function, z: Array) -> Interval:
-    """Encloses the activation at each entry of z, by Arb."""
-    found = evaluate(activation, point(z.reshape(1, -1)))
-    require((found.doubt == DEFINED).all(), "the activation cannot be evaluated", Undecided)
-    return Interval(found.values.lo.reshape(z.shape), found.values.hi.reshape(z.shape))
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,16 +42,6 @@ class Network:
     inputs: int
     layers: tuple[Layer, ...]
     outputs: tuple[int, ...]  # values of layers without activation
-
-    @property
-    def neurons(self) -> int:
-        """The number of values that pass through the activation."""
-        return sum(len(layer) for layer in self.layers if layer.activation)
-
-    @property
-    def depth(self) -> int:
-        """The number of layers of neurons."""
-        return sum(1 for layer in self.layers if layer.activation)
 
     @property
     def size(self) -> int:

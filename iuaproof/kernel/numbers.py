@@ -64,12 +64,6 @@ def exact_box(sides: Iterable[Side]) -> Box:
     return box
 
 
-def halves(box: Box, axis: int, at: Q) -> tuple[Box, Box]:
-    """The parts of a box below and above a plane."""
-    (lo, hi), before, after = box[axis], box[:axis], box[axis + 1 :]
-    return (*before, (lo, at), *after), (*before, (at, hi), *after)
-
-
 def widened(box: Box, by: tuple[Q, ...], within: Box) -> Box:
     """The box widened on each axis, and cut off at the sides of `within`."""
     return tuple((max(lo - d, a), min(hi + d, b)) for (lo, hi), d, (a, b) in zip(box, by, within, strict=True))

@@ -1,5 +1,6 @@
 """Questions to z3."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -32,6 +33,13 @@ def model_of(assertions: Iterable[Any], context: Any, seconds: float, solver: An
             raise KeyboardInterrupt
         raise Undecided(f"z3 did not decide the formula within {seconds} s")
     return solver.model() if answer == z3.sat else None
+
+
+def whole_power(z: Any, n: int) -> Any:
+    """z^n as a product, since z3 gives its own power no value at 0^0."""
+    import z3
+
+    return 1 / whole_power(z, -n) if n < 0 else math.prod([z] * n, start=z3.RealVal(1, z.ctx))
 
 
 class Translation:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextvars import ContextVar
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeVar
 
 from .errors import LostWork
 
@@ -11,12 +11,9 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 # Applies a function to each task, as `map` does, and yields the results in order.
-Executor: TypeAlias = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
+executor: ContextVar[Callable[[Callable[..., Any], Sequence[Any]], Iterable[Any]]] = ContextVar("executor", default=map)
 # Told how many items are done, of how many, and a few words on the work.
-Progress: TypeAlias = Callable[[int, int, str], None]
-
-executor: ContextVar[Executor] = ContextVar("executor", default=map)
-progress: ContextVar[Progress] = ContextVar("progress", default=lambda done, total, label: None)
+progress: ContextVar[Callable[[int, int, str], None]] = ContextVar("progress", default=lambda done, total, label: None)
 # The seconds that the caller will still wait. When there are none, it ends the work by raising.
 time_left: ContextVar[Callable[[], float]] = ContextVar("time_left", default=lambda: math.inf)
 # Told how many operations are about to be done, and on what. It refuses too many by raising.

@@ -19,20 +19,16 @@ Values: TypeAlias = Mapping[str, Q]  # of numbers, by name
 
 NUMBER, FORM, PROPOSITION = "number", "form", "proposition"
 # Operators, with the sorts of their arguments and of their result. A variable's operator is its sort.
-_SIGNATURES = {
-    op: signature
-    for ops, signature in {
-        "number literal": ((), NUMBER),
-        "+ - * / min max": ((NUMBER, NUMBER), NUMBER),
-        "lo hi": ((FORM,), NUMBER),
-        "form zero": ((), FORM),
-        "add": ((FORM, FORM), FORM),
-        "shift scale unit total": ((FORM, NUMBER), FORM),
-        "proposition true false": ((), PROPOSITION),
-        "<= < >= > =": ((NUMBER, NUMBER), PROPOSITION),
-        "and or =>": ((PROPOSITION, PROPOSITION), PROPOSITION),
-    }.items()
-    for op in ops.split()
+_SIGNATURES: dict[str, tuple[tuple[str, ...], str]] = {
+    **dict.fromkeys(("number", "literal"), ((), NUMBER)),
+    **dict.fromkeys(("+", "-", "*", "/", "min", "max"), ((NUMBER, NUMBER), NUMBER)),
+    **dict.fromkeys(("lo", "hi"), ((FORM,), NUMBER)),
+    **dict.fromkeys(("form", "zero"), ((), FORM)),
+    "add": ((FORM, FORM), FORM),
+    **dict.fromkeys(("shift", "scale", "unit", "total"), ((FORM, NUMBER), FORM)),
+    **dict.fromkeys(("proposition", "true", "false"), ((), PROPOSITION)),
+    **dict.fromkeys(("<=", "<", ">=", ">", "="), ((NUMBER, NUMBER), PROPOSITION)),
+    **dict.fromkeys(("and", "or", "=>"), ((PROPOSITION, PROPOSITION), PROPOSITION)),
 }
 ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "min": min, "max": max,

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any, Literal, cast
 
-from ..kernel.claims.approximation import Approximation
+from ..kernel.claims.approximation import Approximation, RangeClaim
 from ..kernel.claims.claim import Claim, Data
-from ..kernel.claims.range import RangeClaim
 from ..kernel.claims.reduction import Reduction
 from ..kernel.claims.robust import Robust
 from ..kernel.lemma import Lemma, closure

@@ -1,9 +1,14 @@
-"""Which lemma rests on which."""
+"""Which lemma rests on which, and which belong together."""
 
 from collections.abc import Mapping, Sequence
 
 from ..kernel.lemma import Lemma, closure
 from ..kernel.predicates import WITHIN
+
+
+def lemma_id(lemma: Lemma) -> str:
+    """Its number in the paper, or the name of its family: "4.8" for "4.8(2)"."""
+    return lemma.name.partition("(")[0]
 
 
 def _used(lemma: Lemma) -> list[Lemma]:

@@ -14,6 +14,7 @@ from iuaproof.cli import run
 from iuaproof.confirm import decide, families
 from iuaproof.formats.onnx.read import read_network
 from iuaproof.kernel.interval import Interval
+from iuaproof.proofs.sizes import neurons_of
 
 SINE = ("sin(2*x)+1", "x=0:5")
 
@@ -40,7 +41,7 @@ def test_an_export_is_proved_for_its_own_function(path, construction, form, acti
     built = exported(path, *SINE, 0.3, form=form, construction=construction, activation=activation)
     result = iuaproof.verify(path, *SINE, 0.3)
     operators = 3 if activation == "softplus" else 1  # Min, Softplus and Relu
-    assert (result.verdict, result.json()["neurons"]) == ("proved", operators * built.network.neurons)
+    assert (result.verdict, result.json()["neurons"]) == ("proved", operators * neurons_of(built.network))
     assert bool(result.whole) == (activation not in ACTIVATIONS[:-1])
     boxes = Interval(*boxes_in(result.goal.domain, np.random.default_rng(0), 10))
     read, certified = read_network(path).bounds(boxes), built.network.bounds(boxes)

@@ -8,8 +8,8 @@ import pytest
 
 from iuaproof.confirm import tabulated as module
 from iuaproof.confirm.tabulated import tabulated
+from iuaproof.kernel.evaluation import rigorously
 from iuaproof.kernel.formula import parse
-from iuaproof.kernel.network import rigorously
 
 M = mpmath.mp.clone()
 M.prec = 300

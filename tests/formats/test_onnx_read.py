@@ -17,6 +17,7 @@ from iuaproof.kernel.evaluation import evaluate
 from iuaproof.kernel.formula import parse
 from iuaproof.kernel.interval import Interval, point
 from iuaproof.kernel.numbers import Q, exact
+from iuaproof.proofs.sizes import neurons_of
 from iuaproof.search.floats import values
 
 RNG = np.random.default_rng(0)
@@ -45,7 +46,7 @@ def assert_runs_alike(path):
     columns = points.reshape(5, -1).T.astype(float)
     bounds = network.bounds(point(columns))
     found = [bounds.lo, bounds.hi]
-    if path.stat().st_size < 20_000 or network.neurons == 252:
+    if path.stat().st_size < 20_000 or neurons_of(network) == 252:
         names = tuple(f"v{i}" for i in range(network.inputs))
         found.append(values(parse(network_formula(network, names), names), columns))
     for each in found:
@@ -120,7 +121,7 @@ def test_early_opsets_give_settings_as_attributes(path):
     ],
 )
 def test_public_networks(name, neurons):
-    assert assert_runs_alike(data_file(f"onnx/{name}.onnx")).neurons == neurons
+    assert neurons_of(assert_runs_alike(data_file(f"onnx/{name}.onnx"))) == neurons
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -175,7 +176,7 @@ def test_a_sparse_network_is_read_in_linear_size(path):
 def test_a_squashable_function_is_one_activation(path):
     body = "one = Constant<value_float=1.0>() p = Relu(a) s = Add(p, one) l = Log(s) b = Sub(p, l)"
     write(path, "y = local.Smooth(x)", functions=function("Smooth", body))
-    assert (assert_runs_alike(path).neurons, read_model(path).whole) == (1, ("Smooth",))
+    assert (neurons_of(assert_runs_alike(path)), read_model(path).whole) == (1, ("Smooth",))
     found = read_network(path).bounds(Interval(np.array([[1.0]]), np.array([[2.0]])))
     assert [found.lo.item(), found.hi.item()] == pytest.approx([1 - np.log(2), 2 - np.log(3)])
 
@@ -183,7 +184,7 @@ def test_a_squashable_function_is_one_activation(path):
 def test_any_other_function_is_read_operator_by_operator(path):
     body = "n = Neg(a) p = LeakyRelu<alpha: float = @slope>(a) q = Relu(n) b = Add(p, q)"
     write(path, "y = local.Vee<slope=0.25>(x)", functions=function("Vee", body, "<slope>"))
-    assert (assert_runs_alike(path).neurons, read_model(path).whole) == (2, ())
+    assert (neurons_of(assert_runs_alike(path)), read_model(path).whole) == (2, ())
 
 
 @pytest.mark.parametrize(

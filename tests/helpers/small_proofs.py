@@ -15,7 +15,7 @@ from iuaproof.kernel.axioms.ranges import points
 from iuaproof.kernel.builder import Form
 from iuaproof.kernel.errors import Rejected
 from iuaproof.kernel.evidence import Cell, Cut, Evidence
-from iuaproof.kernel.facts import Inference, Proof
+from iuaproof.kernel.facts import Bound, Inference, Joined, Proof
 from iuaproof.kernel.formula import parse
 from iuaproof.kernel.lemma import Lemma
 from iuaproof.kernel.numbers import ONE, ZERO, Q
@@ -36,7 +36,6 @@ from iuaproof.kernel.predicates import (
     X,
     here,
 )
-from iuaproof.kernel.propositions import Bound, Joined
 from iuaproof.kernel.terms import make
 from iuaproof.proofs.activations import squashable
 

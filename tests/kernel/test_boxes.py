@@ -1,6 +1,7 @@
 """The rule that turns a cover into `proved`."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,10 +12,11 @@ from iuaproof.kernel import boxes, tasks
 from iuaproof.kernel.activation import activation_function
 from iuaproof.kernel.boxes import Cover, all_families, check_cover, innermost, outermost
 from iuaproof.kernel.errors import LostWork, Rejected
+from iuaproof.kernel.evaluation import rigorously
 from iuaproof.kernel.evidence import refine
 from iuaproof.kernel.formula import parse
 from iuaproof.kernel.interval import Interval
-from iuaproof.kernel.network import Layer, Network, rigorously
+from iuaproof.kernel.network import Layer, Network
 from iuaproof.kernel.numbers import Q
 
 NOT_WITHIN = "not shown to be within δ"
@@ -214,3 +216,27 @@ def test_arb_is_asked_only_for_new_entries_and_for_those_that_are_too_wide(monke
         boxes._tabulated(width, t, z)
     boxes._tabulated(0, activation_function("relu"), z)
     assert asked == [[[1, -30], [1 + 2.0**-12, -30 - 2.0**-8]], [1, 1 + 2.0**-20]]
+
+
+@pytest.mark.parametrize("upper", [False, True])
+def test_a_bound_may_meet_its_limit_and_is_tried_with_ever_narrower_tables(upper):
+    def holds(bound):
+        def bounds(outer, activate):
+            widths.append(activate.args[0])
+            return Interval(bound[None], bound[None])
+
+        task = upper, all_families(UNIT), anchors((0, 1))
+        return boxes._holds(f("x"), SimpleNamespace(bounds=bounds), 0, Q(1, 2), task)[0]
+
+    widths = []
+    limit = (anchors((0, 1))[0] + Q(1, 2)).lo if upper else (anchors((0, 1))[0] - Q(1, 2)).hi
+    assert holds(limit) and widths == [np.inf]
+    assert not holds(np.nextafter(limit, 9 if upper else -9)) and widths[1:] == [np.inf, 2.0**-24, 0]
+
+
+def test_an_entry_as_wide_as_asked_is_kept():
+    t, z = activation_function("tanh"), np.array([0.3])
+    entry = boxes._tabulated(np.inf, t, z)
+    width = (entry.hi - entry.lo)[0]
+    assert boxes._tabulated(width, t, z) == entry
+    assert boxes._tabulated(np.nextafter(width, 0), t, z) == rigorously(t, z) != entry

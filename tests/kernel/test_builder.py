@@ -12,6 +12,7 @@ from iuaproof.kernel.builder import BLOCK, Builder, Form
 from iuaproof.kernel.errors import Undecided
 from iuaproof.kernel.numbers import ONE, ZERO, Q, exact
 from iuaproof.proofs.activations import squashable
+from iuaproof.proofs.sizes import depth_of, neurons_of
 
 U = Q(1, 2**24)  # the unit roundoff of float32
 LEAST = Q(1, 2**126)  # its least normal number; a runtime may flush anything below to zero
@@ -66,7 +67,7 @@ def test_the_network_computes_its_forms_in_layers(name, float32):
     network, found = outputs(net, [c.add(d.scale(-ONE)), b, e, x, Form(Q(7))], points)
     inner = 3 * s(2 * u - v) + u - v
     np.testing.assert_allclose(found, [s(inner - 1) - s(u + v), inner, s(0 * u + 0.5), u, 0 * u + 7], atol=1e-12)
-    assert (network.neurons, network.depth, net.overruns) == ((4, 2, ()) if name == "sigmoid" else (8, 4, ()))
+    assert (neurons_of(network), depth_of(network), net.overruns) == ((4, 2, ()) if name == "sigmoid" else (8, 4, ()))
     start = network.inputs
     for layer in network.layers:
         assert (layer.sources < start).all()
@@ -262,3 +263,15 @@ def test_a_value_beyond_double_precision_is_undecided(float32):
 def test_a_constant_and_a_sum_of_inputs_share_a_layer():
     net, (x,) = empty((0, 1))
     assert list(map(len, net.finish([net.total(Form(ONE), ANY), net.total(x, ANY)]).layers)) == [2]
+
+
+@pytest.mark.parametrize(("bias", "faults"), [(np.nextafter(5e35, 0), ()), (5e35, ("a value may overflow float32",))])
+def test_the_activation_of_twice_the_largest_sum_stays_below_the_limit(bias, faults):
+    net, _ = empty((0, 1), activation="relu")
+    net.finish([net.total(Form(exact(float(bias))), ANY)])
+    assert net.overruns == faults
+
+
+def test_no_term_is_left_out_of_the_rounding_of_a_sum():
+    with pytest.raises(ValueError, match="zip"):
+        empty((0, 1), (0, 1))[0]._rounding([0, 1], [1.0], 0.0)

@@ -122,3 +122,23 @@ def test_pi_is_enclosed_to_the_last_bit():
         below = int(mpmath.floor(mpmath.pi * 2**800))
     assert not shows("x", "x != x", f"And({below} < {2**800}*pi, {2**800}*pi < {below + 1})")
     assert shows("x", f"And({below - 2**210} < {2**800}*pi, {2**800}*pi < {below + 2**210})")
+
+
+def test_nothing_is_assumed_of_a_logarithm_at_zero():
+    assert not shows("log(x)", "y <= -1", "x == 0")
+    assert not shows("log(x+1/2) - log(x)", "y > 0", "x == 0")
+    assert not shows("log(x) - log(x+1/2)", "y < 0", "x == 0")
+
+
+def test_a_root_that_stays_zero_has_no_slope():
+    assert shows("sqrt(x)", "dy == 0", "x == 0")
+
+
+def test_a_zeroth_power_is_one_even_at_zero():
+    assert shows("x^0", "y == 1")
+
+
+def test_the_slope_of_softplus_is_the_sigmoid_that_a_formula_calls():
+    assert shows("softplus(x) + sigmoid(x)", "dy <= 2")
+    model = Model(parse("sigmoid(x)", ("x",)), ())
+    assert model.value.eq(model.apply("sigmoid", model.x))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from flint import arb
 
-from iuaproof.kernel.elementary import ELEMENTARY, ends_of, passes
+from iuaproof.kernel.elementary import ELEMENTARY, Elementary, ends_of, passes
 from iuaproof.kernel.interval import Interval
 from iuaproof.kernel.numbers import Q
 
@@ -34,3 +34,18 @@ def test_the_margin_of_a_turn_grows_with_the_argument(sign):
     ends = np.sort(sign * 2 * np.pi * np.array([[2.0**40 - 0.5], [2.0**40 - 1 / 64]]), axis=0)
     assert passes(Interval(*ends), 0.0)[0]
     assert not passes(Interval(*ends), sign * 0.25)[0]
+
+
+def test_the_branch_for_negative_arguments_stops_short_of_zero():
+    step = Elementary(lambda z, L: L(1), None, negative=lambda z, L: L(-1))
+    assert (step.at(arb(0)), step.at(arb(-1))) == (1, -1)
+    up_to_zero = arb(0).union(arb(2)).nonnegative_part().neg(exact=True)
+    assert up_to_zero <= 0
+    assert step.at(up_to_zero).contains(1) and step.at(up_to_zero).contains(-1)
+
+
+@pytest.mark.parametrize(("short", "passed"), [(1.27, True), (1.33, False)])
+def test_the_margin_of_a_turn_is_that_of_its_formula(short, passed):
+    # From 0.05 turns to nearly 0.25, it is 2⁻⁴⁵·(0.05 + 0.25 + 1).
+    turns = np.array([[0.05], [0.25 - short * 2.0**-45]])
+    assert passes(Interval(*2 * np.pi * turns), 0.25)[0] == passed

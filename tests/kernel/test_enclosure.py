@@ -14,7 +14,7 @@ from iuaproof.kernel.enclosure import deviation
 from iuaproof.kernel.errors import Undecided
 from iuaproof.kernel.evaluation import DEFINED, evaluate, table_residue
 from iuaproof.kernel.formula import parse
-from iuaproof.kernel.interval import Interval, point
+from iuaproof.kernel.interval import ULPS, Interval, point
 from iuaproof.kernel.numbers import Q, exact
 
 
@@ -381,3 +381,21 @@ def test_a_table_allows_for_the_rounding_of_the_slope_at_the_far_end():
 def test_no_boxes_have_no_enclosures():
     nothing = np.zeros((1, 0))
     assert deviation(parse("x*x + x", ("x",)), point(nothing), nothing).band.range.shape == (0,)
+
+
+def test_knots_are_more_than_their_limit_apart():
+    evaluate(parse("table(x, 1-2^-30-2^-53,0, 1,1)", ("x",)), rationals(0, 2))
+    with pytest.raises(Undecided, match="too close"):
+        evaluate(parse("table(x, 1-2^-30,0, 1,1)", ("x",)), rationals(0, 2))
+
+
+def test_the_margin_of_a_table_is_that_of_its_formula():
+    # 16·ULPS·(max|value| + steepest·max|knot|), at a point where the table is 0
+    node = parse("table(x, 0,0, 1,1, 4,-5)", ("x",)).nodes[-1]
+    found = table_residue(node, Interval(np.zeros(1), np.zeros(1)), np.zeros(1))
+    assert [-found.lo[0] / ULPS, found.hi[0] / ULPS] == pytest.approx([16 * (5 + 2 * 4)] * 2)
+
+
+def test_no_node_has_the_position_that_means_defined():
+    f = parse("log(x)", ("x",))
+    assert evaluate(f, rationals(1, 2)).doubt[0] not in range(len(f.nodes))

@@ -8,7 +8,8 @@ import pytest
 from iuaproof.kernel import enclosure
 from iuaproof.kernel.enclosure import Band, deviation
 from iuaproof.kernel.formula import parse
-from iuaproof.kernel.interval import Interval, doubles, point
+from iuaproof.kernel.function import Node
+from iuaproof.kernel.interval import ULPS, Interval, doubles, point
 from iuaproof.kernel.numbers import Q, exact
 
 rational = np.vectorize(exact, [object])
@@ -181,3 +182,51 @@ def test_a_deviation_holds_at_the_exact_corners(formula, true, scale):
     for corner in itertools.product(*np.stack([boxes.lo, boxes.hi], axis=1)):
         x = rational(np.array(corner))
         assert_holds(band, (x - middle) / half, true(*x) - (rational(slopes) * x).sum(axis=0))
+
+
+def test_a_remainder_as_wide_as_the_known_interval_keeps_its_line():
+    known = Interval(np.array([5.0]), np.array([7.0]))
+    band = enclosure._band(np.array([[6.0], [2.0]]), enclosure._centred(known)[1], known)
+    assert band.line.ravel().tolist() == [6, 2]
+
+
+def test_a_remainder_gets_a_variable_only_above_its_share_of_the_size():
+    def rows(radius):
+        term = Band(np.zeros((2, 1)), np.array([radius]), np.ones(1), Interval(-np.ones(1), np.ones(1)))
+        return len(enclosure._dense(np.ones((1, 1)), [term], 2, True).line)
+
+    assert (rows(2.0**-30), rows(np.nextafter(2.0**-30, 1))) == (2, 3)
+
+
+def test_the_slope_is_the_chord_of_the_lower_ends_and_zero_without_one():
+    def loosely(function, z):
+        return Interval(np.exp(z) - 1 / 64, np.exp(z) + 1 / 32)
+
+    x = enclosure._band(np.array([[0.0, 0.0], [1.0, 2.0**-20]]), np.zeros(2))
+    z = Interval(np.array([-1.0, 0.0]), np.array([1.0, 0.0]))
+    with np.errstate(invalid="ignore"):
+        band = enclosure._apply(Node("exp", (0,)), x, z, loosely)
+    assert band.line[1].tolist() == [pytest.approx(np.sinh(1)), 0]
+
+
+def test_further_variables_go_back_into_the_remainder_with_their_rounding(monkeypatch):
+    def last_value(formula):
+        """What `deviation` subtracts the model from, and the band of the output's own node."""
+        made, taken = [], []
+        with monkeypatch.context() as patch:
+            patch.setattr(enclosure, "_parted", lambda x, parts: made.append(x) or parted(x, parts))
+            patch.setattr(enclosure, "_combine", lambda w, xs, *rest: taken.append(xs[0]) or combine(w, xs, *rest))
+            deviation(parse(formula, ("x", "y")), Interval(np.zeros((2, 1)), np.ones((2, 1))), np.zeros((2, 1)))
+        return taken[-1], made[-1]
+
+    parted, combine = enclosure._parted, enclosure._combine
+    value, output = last_value("sin(x) + y")
+    assert (value.radius, value.size) == (output.radius, output.size)
+    value, output = last_value("sum(tanh(i*sin(x) + cos(y)), i=1..8)")
+    assert (len(value.line), len(output.line)) == (3, 5)
+    assert value.radius == (output.radius + np.abs(output.line[3:]).sum(axis=0)) * (1 + 5 * ULPS)
+
+
+def test_no_band_is_left_out_of_a_sum():
+    with pytest.raises(ValueError, match="zip"):
+        enclosure._combine([np.array(1.0)], [enclosure._flat(point(np.ones(1)), 2)] * 2, point(np.zeros(1)))

@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 
-from iuaproof.kernel import limits, tasks
+from iuaproof.kernel import evidence, limits, tasks
 from iuaproof.kernel.errors import LostWork, Rejected, Undecided
 from iuaproof.kernel.evaluation import DEFINED
 from iuaproof.kernel.evidence import Cell, Cut, Evidence, Tiling, as_interval, batches, function_range, refine, settle
 from iuaproof.kernel.formula import parse
 from iuaproof.kernel.function import Function, Graph, Node
+from iuaproof.kernel.interval import Interval
 from iuaproof.kernel.numbers import Q
 
 HAIR = Q(1, 10**9)
@@ -310,3 +311,14 @@ def test_exact_arithmetic_is_counted_by_piece_batch_and_operation(monkeypatch):
 
 def test_reading_a_formula_is_counted():
     assert metered(Graph().spend, 3) == [(600, "its formulas")]
+
+
+@pytest.mark.parametrize("ends", [(-1.0, 0.0), (0.0, 1.0)])
+def test_an_enclosure_must_lie_strictly_within_the_error(ends, monkeypatch):
+    def prove_with(lo, hi):
+        monkeypatch.setattr(evidence, "enclose", lambda *_: Interval(np.array([lo]), np.array([hi])))
+        prove("0", box(0, 1), [cell(0, 0, 1)], ".")
+
+    prove_with(*np.nextafter(ends, 0))
+    with pytest.raises(Rejected, match="f is not shown to be within 1 of"):
+        prove_with(*ends)

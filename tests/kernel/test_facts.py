@@ -169,3 +169,9 @@ def test_a_worker_sends_only_facts_of_this_proof_about_what_is_shared():
 def test_a_lost_part_is_no_success():
     with rejects("a worker lost part of its work (testing)", LostWork):
         in_parts([(2, 1), (3, 1)], lambda job, parts: map(job, parts[:1]))
+
+
+def test_an_axiom_gives_each_argument_of_its_predicate():
+    proof, (x,) = started((0, 1))
+    with pytest.raises(ValueError, match="zip"):
+        proof._axiom("input", WITHIN, *x.args[:2])

@@ -8,6 +8,7 @@ from iuaproof.kernel.lemma import Condition, Instance, Lemma, closure, establish
 from iuaproof.kernel.numbers import Q
 from iuaproof.kernel.predicates import HOLDS, WITHIN, G, X, a, b, c, yes
 from iuaproof.kernel.terms import make, term
+from iuaproof.proofs.dependencies import lemma_id
 
 POSITIVE = Condition("a is positive", a > 0)
 COUNTERMODEL = ("rejected", "z3 found a countermodel", None)
@@ -27,7 +28,7 @@ DOUBLES = Lemma("4.8(2)", "", double(X).hi <= 2 * b, [X.hi <= b], opens="double"
 
 
 def test_an_id_is_the_name_before_its_bracket():
-    assert (DOUBLES.id, Lemma("B.1", "", FALSE).id) == ("4.8", "B.1")
+    assert (lemma_id(DOUBLES), lemma_id(Lemma("B.1", "", FALSE))) == ("4.8", "B.1")
 
 
 @pytest.mark.parametrize("field", [{"given": [a > 0]}, {"requires": [POSITIVE]}, {"assumes": [HOLDS(a > 0)]}])

@@ -5,10 +5,12 @@ import pytest
 
 from iuaproof.kernel.activation import activation_function
 from iuaproof.kernel.errors import Undecided
+from iuaproof.kernel.evaluation import rigorously
 from iuaproof.kernel.formula import parse
 from iuaproof.kernel.interval import Interval, point
-from iuaproof.kernel.network import Layer, Network, rigorously
+from iuaproof.kernel.network import Layer, Network
 from iuaproof.kernel.numbers import Q, exact
+from iuaproof.proofs.sizes import depth_of, neurons_of
 
 RELU = activation_function("relu")
 
@@ -55,7 +57,7 @@ def assert_near(net, boxes, slack, **options):
 def test_counts():
     plain = layer((0, {0: 1}), (0, {1: 1}))
     net = network(5, layer(*[(0, {0: 1})] * 3, activation=RELU), plain, layer((0, {8: 1}), activation=RELU), plain)
-    assert (net.neurons, net.depth, net.size) == (4, 2, 13)
+    assert (neurons_of(net), depth_of(net), net.size) == (4, 2, 13)
 
 
 @pytest.mark.parametrize("seed", range(4))

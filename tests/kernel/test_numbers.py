@@ -4,7 +4,8 @@ import sys
 import pytest
 
 from iuaproof.kernel.errors import Invalid
-from iuaproof.kernel.numbers import Q, above, below, exact, halves, nearest, number, show_box, widened
+from iuaproof.kernel.evidence import Cut
+from iuaproof.kernel.numbers import Q, above, below, exact, nearest, number, show_box, widened
 
 
 @pytest.mark.parametrize(
@@ -46,7 +47,7 @@ def test_doubles_round_to_themselves_and_overflow_is_directed():
 
 def test_boxes():
     box = ((Q(0), Q(4)), (Q(1), Q(3)), (Q(5), Q(6)))
-    assert halves(box, 1, Q(2)) == ((box[0], (1, 2), box[2]), (box[0], (2, 3), box[2]))
+    assert Cut(1, Q(2)).divide(box) == ((box[0], (1, 2), box[2]), (box[0], (2, 3), box[2]))
     within = ((Q(0), Q(9)), (Q(-9), Q(4)), (Q(0), Q(9)))
     assert widened(box, (Q(1), Q(2), Q(0)), within) == ((0, 5), (-1, 4), (5, 6))
     assert show_box(("a", "b"), ((Q(1, 3), Q(1)), (Q(2), Q(3)))) == "a=0.333333:1, b=2:3"

@@ -4,11 +4,10 @@ import pytest
 from small_proofs import FALSE, TRUE, formed, infer, lemma, on_input, rejects, started
 
 from iuaproof.kernel.axioms.activation import tails
-from iuaproof.kernel.facts import Inference, Proof
+from iuaproof.kernel.facts import Inference, Proof, members
 from iuaproof.kernel.lemma import Condition, Lemma
 from iuaproof.kernel.numbers import HALF, ONE, ZERO, Q
 from iuaproof.kernel.predicates import HOLDS, NEAR, TAILS, TAKES, WITHIN, D, G, X, a, b, c, d, no, yes
-from iuaproof.kernel.propositions import members
 from iuaproof.kernel.terms import Predicate, make
 
 MISMATCH, NUMBERS = "the facts do not match the premises of lemma", "the numbers do not meet the premises of lemma"

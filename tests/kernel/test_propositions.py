@@ -2,7 +2,7 @@
 
 from functools import partial, reduce
 
-from iuaproof.kernel.propositions import Joined, members
+from iuaproof.kernel.facts import Joined, members
 
 
 def test_members_opens_only_its_own_operator():

@@ -30,7 +30,7 @@ import forgery
 from mutation import operators, proofs_cases
 
 from iuaproof.formats.certificate import decode
-from iuaproof.kernel import facts, lemma, limits, program
+from iuaproof.kernel import facts, lemma, limits
 from iuaproof.proofs import replay
 from iuaproof.proofs.certificate import obligations
 
@@ -124,7 +124,7 @@ def _loosened(*fields):
     """The kernel's programs, with checks that always pass."""
 
     def loose(*args):
-        code = program.Program(*args)
+        code = facts.Program(*args)
         vars(code).update({name: lambda _, code=code: code.passed for name in fields})
         return code
 

@@ -12,6 +12,7 @@ from iuaproof.formats.certificate import encode
 from iuaproof.kernel import lemma as engine
 from iuaproof.kernel.lemma import closure
 from iuaproof.proofs import dependencies, replay
+from iuaproof.proofs.dependencies import lemma_id
 from iuaproof.proofs.lemmas import grid, summation
 from iuaproof.proofs.notation import TRUE
 
@@ -96,7 +97,7 @@ def test_the_kernel_finds_a_false_lemma_if_the_replay_does_not_look(mistake):
 
 def test_example_4_1_follows_every_lemma_of_the_paper_to_theorem_3_7():
     checked = altered.check(made("example 4.1"))
-    assert {lemma.id for lemma in checked.lemmas} == PAPER
+    assert {lemma_id(lemma) for lemma in checked.lemmas} == PAPER
     assert set(checked.lemmas) == set(CHAIN)
     parents = dependencies.followed(checked.trace.discharged, checked.trace.followed)
     assert set(parents).difference(*parents.values()) == {summation.THEOREM}  # nothing rests on it, and on no other

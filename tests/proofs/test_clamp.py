@@ -16,6 +16,7 @@ from iuaproof.proofs import quotas
 from iuaproof.proofs.activations import squashable
 from iuaproof.proofs.rule import Lemmas
 from iuaproof.proofs.rules.ladders import Ladders, Ramp
+from iuaproof.proofs.sizes import neurons_of
 
 U = Q(1, 2**24)  # the unit roundoff of float32
 
@@ -116,9 +117,9 @@ def test_a_model_reads_its_inputs_clamped_to_its_cell(of):
         (lo, hi), slopes = np.array(box, float).T, np.array(model.slopes, float)
         wanted = (np.clip(points.T, lo, hi) + float(of.bias) * (hi - lo)) @ slopes + float(model.offset)
         np.testing.assert_allclose(values, wanted, atol=1e-12)
-        (least, most), misfit = model.model_range(box), found.misfit(number)
+        (least, most), misfit = Cell(model.slopes, model.offset, ZERO).range(box), found.misfit(number)
         assert tracks[number][2:] == (misfit, least - misfit, most + misfit)
-    assert network.neurons == 4 * 2 * len(of.units)  # cells share their rungs
+    assert neurons_of(network) == 4 * 2 * len(of.units)  # cells share their rungs
 
 
 def test_a_flat_side_has_no_rung():
@@ -126,7 +127,7 @@ def test_a_flat_side_has_no_rung():
     builder, [(form, _, _, *bounds)] = models(CLAMP, [0], tree=[cell(2, 0, 1)], domain=domain, float32=True)
     assert (bounds, builder.overruns) == ([7, 7], ())
     network = builder.finish([builder.total(form, ONE)])
-    assert network.neurons == 0
+    assert neurons_of(network) == 0
     assert_values(network, [(3, 0), (3, 1)], [[7, 7]])
 
 

@@ -11,6 +11,7 @@ from iuaproof.proofs.replay import sketch
 from iuaproof.proofs.rules.ladders import Ramp
 from iuaproof.proofs.rules.slices import Levels
 from iuaproof.proofs.rules.tree import Tree
+from iuaproof.proofs.sizes import neurons_of
 
 GAMMA = Q(1, 8)
 CLAIM = claim("0", 99, x=(0, 2), y=(0, 1))  # so loose that any tree proves it
@@ -50,4 +51,4 @@ def test_a_split_spends_no_more_neurons_than_it_must(first, second, steps):
 
 def neurons(first, second):
     parts = (part if isinstance(part, str) else (1, part) for part in (first, second))
-    return sketch(certificate(CLAIM, joined(*parts, 8))).neurons
+    return neurons_of(sketch(certificate(CLAIM, joined(*parts, 8))))

@@ -17,6 +17,7 @@ from iuaproof.proofs import quotas
 from iuaproof.proofs.replay import sketch
 from iuaproof.proofs.rules.grid import Grid, modulus, require_affordable
 from iuaproof.proofs.rules.slices import Levels
+from iuaproof.proofs.sizes import neurons_of
 
 # At the vertex (i, j), f is 3 + i − j. Slice k starts at 1 + k and has its threshold at 3/2 + k.
 E = Q(1, 100)
@@ -51,7 +52,7 @@ def test_the_lemmas_get_the_measured_values():
 def test_a_constant_needs_no_slice():
     evidence = replace(STEP.evidence, tree=[Cell((ZERO, ZERO), ONE, E)])
     checked = accepted(replace(CLAIM, function="1"), replace(STEP, evidence=evidence, boxes=[], slices=[]))
-    assert (parameters(checked).values["G"], checked.network.neurons) == (0, 0)
+    assert (parameters(checked).values["G"], neurons_of(checked.network)) == (0, 0)
 
 
 def test_a_step_may_state_its_own_goal():
@@ -115,14 +116,6 @@ def test_boxes_that_end_inside_the_grid():
     network = accepted(about, replace(STEP, evidence=evidence, boxes=boxes)).network
     vertices = list(itertools.product(range(3), range(2)))
     assert_values(network, [(1 + i / 2, 2 * j - 1) for i, j in vertices], [[5 - i - j for i, j in vertices]])
-
-
-def test_a_vertex_with_no_cell_gets_no_height():
-    cells = [Cut(0, HALF), *[Cell((ZERO,), ZERO, ZERO)] * 2]
-    tiling = Tiling(Evidence((ONE,), cells, ""), ((ZERO, ONE),))
-    tiling.cells.pop()
-    with pytest.raises(Rejected, match="a vertex lies in no cell"):
-        heights(tiling, (ONE,), ZERO, ONE, 3)
 
 
 def test_long_numbers_count_against_the_number_of_vertices(monkeypatch):

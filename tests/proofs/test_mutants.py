@@ -12,6 +12,7 @@ from mutation import proofs_cases
 from support import ROOT
 
 from iuaproof.formats.certificate import decode
+from iuaproof.proofs.dependencies import lemma_id
 from iuaproof.proofs.lemmas.library import LIBRARY
 from iuaproof.proofs.replay import sketch
 
@@ -23,7 +24,7 @@ def test_the_true_cases_reach_every_rule_and_every_lemma_that_a_rule_has():
     rules = {step["rule"] for document in documents for step in document["proof"]}
     assert rules == {"grid", "tree", "affine", "compose", "vector", "margin", "regions", "extent", "gap"}
     followed = {x.name for document in documents for x in altered.check(json.dumps(document).encode()).lemmas}
-    assert {lemma.id for lemma in LIBRARY if lemma.name not in followed} == {"2.2", "2.4"}
+    assert {lemma_id(lemma) for lemma in LIBRARY if lemma.name not in followed} == {"2.2", "2.4"}
 
 
 def test_the_evaluator_finds_every_false_case_false():

@@ -14,6 +14,7 @@ from iuaproof.kernel.numbers import HALF, ONE, ZERO, Q
 from iuaproof.proofs.replay import sketch
 from iuaproof.proofs.rules.affine import Affine
 from iuaproof.proofs.rules.robust import Face, Margin, Output, Regions
+from iuaproof.proofs.sizes import depth_of, neurons_of
 
 # A chequerboard. Each point has its own region, whose faces are between the balls.
 POINTS = [(Q(3 * i), Q(3 * j)) for i, j in itertools.product(range(3), range(2))]
@@ -39,14 +40,14 @@ def test_an_output_is_the_signal_of_its_regions_plus_the_tie_break(fan_in, depth
     second = [label + x / 100 - y / 50 + Q(1, 10) for (x, y), label in zip(corners, labels, strict=True)]
     assert_values(checked.network, corners, [[1 - label for label in labels], second])
     assert parameters(checked).values["λ"] == Q(19, 100)
-    assert checked.network.depth == 2 * depth  # with no union wider than allowed
+    assert depth_of(checked.network) == 2 * depth  # with no union wider than allowed
 
 
 def test_a_face_is_decided_on_both_of_its_sides_and_needs_one_step():
     outputs = tuple(Output(((face,),), FLAT, ZERO) for face in (Face(1, ONE, Q(3)), Face(0, Q(3), ONE)))
     network = sketch(certificate(CLAIM, replace(STEP, outputs=outputs)))
     assert_values(network, [(1, 1), (1.5, 1.5), (3, 3)], [[1, HALF, 0], [0, HALF, 1]])
-    assert network.neurons == 4
+    assert neurons_of(network) == 4
 
 
 @pytest.mark.parametrize(

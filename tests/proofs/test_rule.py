@@ -5,8 +5,8 @@ from by_hand import certificate, claim, domain, rejection
 
 from iuaproof.claims.checking import check
 from iuaproof.kernel import limits
+from iuaproof.kernel.claims.approximation import RangeClaim
 from iuaproof.kernel.claims.claim import Claim, Derived, box_of
-from iuaproof.kernel.claims.range import RangeClaim
 from iuaproof.kernel.errors import Invalid, Rejected
 from iuaproof.kernel.evidence import Cell
 from iuaproof.kernel.facts import Proof

@@ -12,6 +12,7 @@ from ...kernel.network import Network
 from ...kernel.numbers import nearest
 from ...present.describe import goal_rows, witness_fields, witness_rows
 from ...present.results import Result, Rows
+from ...proofs.sizes import neurons_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +29,7 @@ class VerifyResult(Result):
             return {}
         return {
             "delta": nearest(self.goal.delta),
-            "neurons": self.network.neurons,
+            "neurons": neurons_of(self.network),
             "search": {"boxes": self.boxes, "worst": self.worst},
             "whole_functions": list(self.whole),
         } | ({"witness": witness_fields(self.witness)} if self.witness else {})
@@ -38,7 +39,7 @@ class VerifyResult(Result):
             return []
         rows = [
             *goal_rows(self.goal, 180),
-            ("neurons", f"{self.network.neurons:,}"),
+            ("neurons", f"{neurons_of(self.network):,}"),
             ("search", f"{self.boxes:,} families and boxes; worst error found {self.worst:.4g} δ"),
         ]
         if self.whole:

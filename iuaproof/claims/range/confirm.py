@@ -4,7 +4,7 @@ import numpy as np
 
 from ...confirm import precise
 from ...confirm.confirmation import Confirmation, Disagreement
-from ...kernel.claims.range import RangeClaim
+from ...kernel.claims.approximation import RangeClaim
 from ...kernel.interval import point
 from ...kernel.numbers import nearest
 from ...proofs.rules.range import Bracketing

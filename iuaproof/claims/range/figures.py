@@ -1,6 +1,6 @@
 """A function between its claimed bounds."""
 
-from ...kernel.claims.range import RangeClaim
+from ...kernel.claims.approximation import RangeClaim
 from ...kernel.numbers import nearest
 from ...present.canvas import BLUE, ORANGE, legend
 from ...present.document import Block, Figure

@@ -7,7 +7,7 @@ from typing import Any
 from ...confirm.confirmation import Confirmation
 from ...formats.decimals import approximately, numeral
 from ...formats.wording import shortened
-from ...kernel.claims.range import RangeClaim
+from ...kernel.claims.approximation import RangeClaim
 from ...kernel.network import Network
 from ...kernel.numbers import Q, Side, above, below
 from ...present.describe import goal_fields, goal_rows, output_rows

@@ -13,8 +13,8 @@ import numpy as np
 from ...construct.extremes import survey, unresolved
 from ...formats.decimals import last_place, to_digits, to_multiple
 from ...kernel.axioms.ranges import plainly
+from ...kernel.claims.approximation import RangeClaim
 from ...kernel.claims.claim import Axis, Goal
-from ...kernel.claims.range import RangeClaim
 from ...kernel.errors import Failure, Undecided
 from ...kernel.evidence import as_interval
 from ...kernel.function import Function

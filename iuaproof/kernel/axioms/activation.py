@@ -31,7 +31,7 @@ def ripple(squash: Squash, bias: Q, units: tuple[tuple[Q, Q, Q], ...], samples: 
     between its value at the nearer end and its extreme.
     """
     require(all(weight > 0 and gain > 0 for weight, gain, _ in units), "the ramp must be increasing")
-    require(len(units) > 0 and samples > 0 and samples.bit_count() == 1, "a ramp needs units, and 2^n samples")
+    require(len(units) > 0 and samples == 2 ** (samples.bit_length() - 1), "a ramp needs units, and 2^n samples")
     v = point(np.arange(samples + 1) / samples)
     value = v.constant(bias)
     for weight, gain, shift in units:
@@ -43,18 +43,13 @@ def ripple(squash: Squash, bias: Q, units: tuple[tuple[Q, Q, Q], ...], samples: 
 
 
 class Ramps:
-    """Builds r of `ripple`, with the activation squashed to a given height."""
+    """Builds r of `ripple`, with the activation squashed to a given height. `self.ripple` is the e of its facts."""
 
     def __init__(self, proof: Proof, height: int, bias: Q, units: tuple[tuple[Q, Q, Q], ...], samples: int) -> None:
         require(1 <= height <= 2**20, "the ramp's height must be from 1 to 2^20")  # so that float32 holds it
         self._proof, self._height, self._bias = proof, operator.index(height), Q(bias)
         self._units = tuple((Q(weight), Q(gain), Q(shift)) for weight, gain, shift in units)
-        self._ripple = ripple(Squash(proof.builder.activation, proof.float32, Q(height)), bias, self._units, samples)
-
-    @property
-    def ripple(self) -> Q:
-        """The e of its facts."""
-        return self._ripple
+        self.ripple = ripple(Squash(proof.builder.activation, proof.float32, Q(height)), bias, self._units, samples)
 
     def on(self, fact: Fact, drift: Q) -> Fact:
         """Ramp(X, R, drift, ripple), for the first argument X of a fact."""
@@ -63,4 +58,4 @@ class Ramps:
         for weight, gain, shift in self._units:
             unit = self._proof.builder.unit(x.scale(gain).shift(shift), gain * drift, self._height)
             total = total.add(unit.scale(weight))
-        return self._proof._axiom("activation", RAMP, x, total, drift, self._ripple)
+        return self._proof._axiom("activation", RAMP, x, total, drift, self.ripple)

@@ -33,18 +33,13 @@ def sides(proof: Proof, inputs: Sequence[Fact]) -> tuple[tuple[object, ...], Box
 
 
 class Cells:
-    """Evidence for a function on a domain, proved once however many networks rest on it."""
+    """Evidence for a function on a domain, proved once however many networks rest on it. `tiling` is only to read."""
 
     def __init__(self, proof: Proof, function: Function, domain: Box, evidence: Evidence) -> None:
         require(len(function.variables) == len(domain), "the function has another number of variables")
-        self._proof, self._function, self._tiling = proof, function, Tiling(evidence, domain)
+        self._proof, self._function, self.tiling = proof, function, Tiling(evidence, domain)
         if proof.checking:
-            self._tiling.prove(function)
-
-    @property
-    def tiling(self) -> Tiling:
-        """For reading only."""
-        return self._tiling
+            self.tiling.prove(function)
 
 
 @dataclass(eq=False, slots=True)
@@ -60,7 +55,7 @@ class Scope:
     """The function of some cells, on the box that the bounds of some forms make. That box is B in what follows."""
 
     def __init__(self, cells: Cells, inputs: Sequence[Fact]) -> None:
-        self._cells, self._proof, self._tiling = cells, cells._proof, cells._tiling
+        self._cells, self._proof, self._tiling = cells, cells._proof, cells.tiling
         self._inputs, box = sides(self._proof, inputs)
         domain = self._tiling.domain
         require(len(box) == len(domain), "the step has another number of inputs")

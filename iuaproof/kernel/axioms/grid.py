@@ -15,11 +15,10 @@ import numpy as np
 from .. import tasks
 from ..errors import Rejected, require
 from ..evidence import Tiling
-from ..facts import Fact
+from ..facts import Bound, Fact, members
 from ..interval import Array
 from ..numbers import ZERO, Box, Q
 from ..predicates import APART, COVERED, WIDENS
-from ..propositions import Bound, members
 from .cells import Scope, _Meets
 
 GridBox: TypeAlias = tuple[tuple[int, int], ...]  # per axis, its first and last vertex

@@ -8,7 +8,7 @@ from ..errors import Rejected, Undecided, require
 from ..evaluation import evaluate
 from ..evidence import as_interval, function_range
 from ..facts import Fact, Proof
-from ..function import Function, Graph
+from ..function import Function, Graph, Node
 from ..numbers import ONE, ZERO, Box, Q, Side, exact_box
 from ..predicates import NEAR, POINTS, SAME, TAKES, WITHIN
 from .cells import Cells, Range, sides
@@ -112,18 +112,14 @@ def recomposed(graph: Graph, outer: Function, inner: list[int], bounds: Mapping[
         value = graph.rational(b)
         return a in floors and value is not None and floors[a] >= value
 
-    new: list[int] = []
-    for node in outer.nodes:
-        args = [new[i] for i in node.args]
-        if node.op == "var":
-            new.append(inner[int(node.numbers[0].p)])
-        elif node.op == "max" and (above(*args) or above(*args[::-1])):
-            new.append(args[0] if above(*args) else args[1])
-        elif logarithms and node.op == "exp" and args[0] in inner:
-            new.append(_product(graph, args[0]))
-        else:
-            new.append(graph.copy(node, args))
-    return new[outer.outputs[0]]
+    def rewritten(graph: Graph, node: Node, args: list[int]) -> int:
+        if node.op == "max" and (above(*args) or above(*args[::-1])):
+            return args[0] if above(*args) else args[1]
+        if logarithms and node.op == "exp" and args[0] in inner:
+            return _product(graph, args[0])
+        return graph.copy(node, args)
+
+    return graph.splice(outer, inner, rewritten)[0]
 
 
 def parts(proof: Proof, f: Function, inputs: Sequence[Fact], outer: Fact, clamped: Sequence[Fact], logs: bool) -> Fact:
@@ -152,7 +148,7 @@ def modulus(cells: Cells, on_networks: Fact, on_ranges: Fact, near: Sequence[Fac
 
     Each point p of the first box is within δ_i of a point q of the second, and q's widened cell holds p.
     """
-    proof, tiling = cells._proof, cells._tiling
+    proof, tiling = cells._proof, cells.tiling
     first, second = range_in(proof, on_networks), range_in(proof, on_ranges)
     networks, ranges, deltas = zip(*(proof.read(fact, NEAR) for fact in near), strict=True)
     for ghost, forms in ((first, networks), (second, ranges)):

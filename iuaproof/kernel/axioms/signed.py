@@ -5,27 +5,25 @@ some rounding. It is enough to compare the network with f point by point.
 """
 
 import math
-import operator
 from collections.abc import Sequence
 from functools import reduce
 from typing import Any, NamedTuple, TypeAlias
 
 from .. import limits
 from ..activation import RUNTIME_ERROR
-from ..builder import Builder, Form
+from ..builder import UNDERFLOW, Builder, Form
 from ..errors import require
 from ..evaluation import DEFINED, evaluate
 from ..evidence import as_interval, function_range
 from ..facts import Fact
 from ..function import Function, Graph, Node
-from ..numbers import ONE, ZERO, Box, Q, above, below, nearest
+from ..numbers import ONE, ZERO, Box, Q, above, below, exact, nearest
 from ..predicates import NEAR
-from ..solver import model_of, new_context
+from ..solver import model_of, new_context, whole_power
 from .cells import Cells, Scope
 
 # (j, k, c) adds c·x_k to the variable x_j. If N and f read the two only in that sum, N − f then loses x_k.
 Shears: TypeAlias = tuple[tuple[int, int, Q], ...]
-_TINY = Q(1, 2**100)  # added to a size, so that the builder's bound covers underflow
 
 
 class Row(NamedTuple):
@@ -92,11 +90,10 @@ def require_equal(f: Function, g: Function) -> None:
     for node in both.nodes if first != second else ():
         args, numbers = [real[i] for i in node.args], [z3.RealVal(str(q), context) for q in node.numbers]
         if node.op == "power" and node.numbers[0].q == 1:
-            power = math.prod(args * abs(int(node.numbers[0].p)), start=z3.RealVal(1, context))
             defined += [args[0] != 0] if node.numbers[0] < 0 else []
-            real.append(1 / power if node.numbers[0] < 0 else power)
+            real.append(whole_power(args[0], int(node.numbers[0].p)))
         elif node.op == "sum":
-            real.append(sum(map(operator.mul, numbers[1:], args), numbers[0]))
+            real.append(sum((w * z for w, z in zip(numbers[1:], args, strict=True)), numbers[0]))
         else:
             real.append(math.prod(args) if node.op == "mul" else z3.FreshReal("node", context))
     same = first == second or model_of([*defined, real[first] != real[second]], context, limits.SOLVER_SECONDS) is None
@@ -104,15 +101,18 @@ def require_equal(f: Function, g: Function) -> None:
 
 
 class Signed:
-    """Rows that are compared with the function of some cells, which is written as `g` for tighter enclosures."""
+    """Rows that are compared with the function of some cells, which is written as `g` for tighter enclosures.
+
+    `error` is at least |N − f| on the domain, whatever the rounding before the last row.
+    """
 
     def __init__(self, cells: Cells, rows: Sequence[Row], g: Function, shears: Shears, refinement: str) -> None:
-        self._cells, self._rows, self._error = cells, tuple(rows), ZERO
-        builder, domain = cells._proof.builder, cells._tiling.domain
+        self._cells, self._rows, self.error = cells, tuple(rows), ZERO
+        builder, domain = cells._proof.builder, cells.tiling.domain
         if cells._proof.checking:
             sign, box = signs(self._rows, len(domain)), sheared(domain, shears)
             found = function_range(compared(g, self._rows, shears, builder)[0], box, refinement).in_rationals()
-            self._error = max(-found.lo[0], found.hi[0])
+            self.error = max(-found.lo[0], found.hi[0])
             require_equal(cells._function, g)
             # Each neuron is monotone along the signs, so it is extreme at two opposite corners of the domain.
             corners = [tuple((side[sign.get(j, 1) == end],) * 2 for j, side in enumerate(domain)) for end in (1, -1)]
@@ -121,11 +121,6 @@ class Signed:
             within = abs(reach.values).hi[len(domain) :].max(axis=1) <= [below(row.size) for row in self._rows[:-1]]
             require((reach.doubt == DEFINED).all() and within.all(), "a neuron may be larger than its size")
 
-    @property
-    def error(self) -> Q:
-        """At least |N − f| on the domain, whatever the rounding before the last row."""
-        return self._error
-
     def on(self, scope: Scope) -> tuple[Fact, Fact]:
         """Near(A, M, 0) and Near(M, F, error). A is the last row, and M its values on B for all roundings."""
         proof, model, forms = self._cells._proof, object(), [x for x in scope._inputs if type(x) is Form]
@@ -133,5 +128,5 @@ class Signed:
         for number, (bias, terms, allowed, size) in enumerate(self._rows, 1):
             z = reduce(Form.add, (forms[j].scale(w) for j, w in terms), Form(bias))
             if number < len(self._rows):
-                forms.append(proof.builder._value(z, nearest(allowed), above(size + _TINY)))
-        return proof._axiom("signs", NEAR, z, model, 0), proof._axiom("fit", NEAR, model, scope._range, self._error)
+                forms.append(proof.builder._value(z, nearest(allowed), above(size + exact(UNDERFLOW))))
+        return proof._axiom("signs", NEAR, z, model, 0), proof._axiom("fit", NEAR, model, scope._range, self.error)

@@ -1,13 +1,14 @@
-"""The claim of Theorem 3.7."""
+"""The claims about a function's range: on every box (Theorem 3.7), and on the whole domain (Definition 5.7)."""
 
 from collections.abc import Sequence
 
+from ..axioms.cells import Range
 from ..axioms.ranges import nodes
 from ..errors import require
 from ..facts import Proof
 from ..function import Function, Graph
 from ..numbers import Q
-from ..predicates import APPROXIMATES
+from ..predicates import APPROXIMATES, BRACKETS
 from .claim import Axis, Claim, Derived, Goal
 
 
@@ -21,17 +22,18 @@ def require_ranges(proof: Proof, ghosts: Sequence[object], function: Function) -
         require(found == [output], f"output {number} is proved for another function")
 
 
-class Approximation(Claim, frozen=True, tag="approximation"):
-    """The network that the proof builds δ-interval approximates the function on the domain (Definition 3.6)."""
-
-    function: str
-    domain: tuple[Axis, ...]
-    delta: Q
-    activation: str
+class _WithGoal(Claim, Goal, frozen=True):
+    """A claim whose first fields are those of its goal."""
 
     def goal(self) -> Goal:
-        """All but the activation."""
+        """The function, its domain and δ."""
         return Goal(self.function, self.domain, self.delta)
+
+
+class Approximation(_WithGoal, frozen=True, tag="approximation"):
+    """The network that the proof builds δ-interval approximates the function on the domain (Definition 3.6)."""
+
+    activation: str
 
     def network(self) -> tuple[tuple[Axis, ...], str]:
         """On the function's domain."""
@@ -43,3 +45,24 @@ class Approximation(Claim, frozen=True, tag="approximation"):
         require(self.delta > 0, "δ must be positive")
         require(all(delta == self.delta for _, _, delta in found), "the proof is for another δ")
         require_ranges(proof, [ghost for _, ghost, _ in found], self.goal().graph)
+
+
+class RangeClaim(_WithGoal, frozen=True, tag="range"):
+    """For each output, with least value l, greatest value u and bounds [a, b]: l − δ ≤ a ≤ l and u ≤ b ≤ u + δ."""
+
+    bounds: tuple[tuple[Q, Q], ...]
+
+    def network(self) -> None:
+        """It has none."""
+
+    def conclude(self, proof: Proof, derived: Derived) -> None:
+        """It asks for Brackets(F, a, b, δ), for each output's range F on the whole domain."""
+        goal, graph = self.goal(), Graph()
+        outputs, box = graph.include(goal.graph), goal.box
+        require(self.delta > 0, "δ must be positive")
+        require(len(outputs) == len(self.bounds) == len(derived.facts), "each output needs its bounds and its evidence")
+        for output, bounds, fact in zip(outputs, self.bounds, derived.facts, strict=True):
+            ghost, *numbers = proof.read(fact, BRACKETS)
+            is_whole = type(ghost) is Range and ghost.inputs is None and ghost.domain == box
+            require(is_whole and graph.include(ghost.function) == [output], "the proof is about another function")
+            require(numbers == [*bounds, self.delta], "the proof is for other bounds, or another δ")

@@ -4,10 +4,9 @@ from typing import Literal, TypeAlias
 
 from ..clauses import BooleanFormula, Clause, NormalForm, solve
 from ..errors import require
-from ..facts import Proof
+from ..facts import Bound, Joined, Proof, members
 from ..numbers import HALF, ONE, ZERO, Q
 from ..predicates import GAP, WITHIN
-from ..propositions import Bound, Joined, members
 from .claim import Axis, Claim, Derived
 
 Answer: TypeAlias = Literal["satisfiable", "unsatisfiable", "falsifiable", "tautology", "trivial"]

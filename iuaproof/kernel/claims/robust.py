@@ -10,12 +10,11 @@ import numpy as np
 from ..axioms.ranges import range_in
 from ..errors import require
 from ..evidence import as_interval, enclose, refine
-from ..facts import Fact, Proof
+from ..facts import Bound, Fact, Joined, Proof, members
 from ..function import Function, Graph
 from ..interval import Array, Interval
 from ..numbers import HALF, ONE, ZERO, Q, above, show
 from ..predicates import LEADS, SEPARATES
-from ..propositions import Bound, Joined, members
 from .approximation import require_ranges
 from .claim import Axis, Claim, Derived, Goal, box_of
 
@@ -144,7 +143,7 @@ def leads(proof: Proof, claim: Robust, ranges: Sequence[Fact], margin: Q, refine
     for label in sorted(set(claim.labels)) if proof.checking else ():
         own = np.flatnonzero(labels == label)
         pieces, owner = refine(balls[:, own].in_doubles(), refinements[label])
-        found = enclose(claim.leads([label]), pieces, np.zeros(pieces.lo.shape), balls[:, own[owner]])
+        found = enclose(claim.leads([label]), pieces, np.zeros(pieces.shape), balls[:, own[owner]])
         shown = found.lo >= above(margin)
         fault = f"on the ball of point {own[owner[shown.argmin()]]}, its label is not shown to lead by {show(margin)}"
         require(shown.all(), fault)

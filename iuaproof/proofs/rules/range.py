@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
 from ...kernel.axioms.ranges import narrowed, value, whole
+from ...kernel.claims.approximation import RangeClaim
 from ...kernel.claims.claim import Claim, Data, Derived
-from ...kernel.claims.range import RangeClaim
 from ...kernel.errors import Rejected, require
 from ...kernel.facts import Fact, Proof
 from ...kernel.function import Function, Graph

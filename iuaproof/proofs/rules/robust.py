@@ -125,7 +125,7 @@ class Regions(ProofStep, frozen=True, tag="regions"):
         require((len(faces) + len(regions)) * len(claim.points) <= COMPARISONS, "the regions have too many faces")
         require(all(0 <= face.axis < len(domain) for face in faces), "a face names an axis that does not exist")
         require(all(face.inner != face.outer for face in faces), "a face has no thickness")
-        lean = max(abs(end) for out in self.outputs for end in Cell(out.slopes, out.offset, ZERO).model_range(domain))
+        lean = max(abs(end) for out in self.outputs for end in Cell(out.slopes, out.offset, ZERO).range(domain))
         values, tails = self.switch.measure(context.proof)
         values |= {"G": Q(self.fan_in), "η": self.eta, "λ": lean}
         return Prepared(values, partial(self._derive, Lemmas(context.proof, values, [tails])))

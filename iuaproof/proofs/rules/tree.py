@@ -10,7 +10,7 @@ from ...kernel.axioms.activation import Ramps
 from ...kernel.axioms.cells import Cells, Scope
 from ...kernel.claims.claim import Claim
 from ...kernel.errors import Rejected, require
-from ...kernel.evidence import Cut, Evidence, Tile, Tiling
+from ...kernel.evidence import Cell, Cut, Evidence, Tile, Tiling
 from ...kernel.facts import Fact, Proof
 from ...kernel.lemma import Lemma
 from ...kernel.numbers import ZERO, Box, Q, Side, show_box
@@ -170,8 +170,7 @@ class _Clamps(NamedTuple):
         found = {}
         for number, tracks in self.ladders.models(use, self.ramps, scope, inputs, list(self.misfits)).items():
             (box, cell), misfit = self.ladders.cells[number], self.misfits[number]
-            lo, hi = cell.model_range(box)
-            found[number] = _Model(tracks, (lo - misfit, hi + misfit))
+            found[number] = _Model(tracks, Cell(cell.slopes, cell.offset, misfit).range(box))
         return found
 
 

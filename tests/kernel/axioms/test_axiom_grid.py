@@ -10,10 +10,10 @@ from small_proofs import BOXES, GAMMA, MODELS, PLANE, SADDLE, World, box, functi
 from iuaproof.kernel import tasks
 from iuaproof.kernel.axioms.cells import Cells, Scope
 from iuaproof.kernel.axioms.grid import Vertices, heights, maximal_boxes, shape_of
-from iuaproof.kernel.evidence import Cell, Evidence, Tiling
+from iuaproof.kernel.evidence import Cell, Cut, Evidence, Tiling
+from iuaproof.kernel.facts import Bound, Joined
 from iuaproof.kernel.numbers import HALF, ONE, ZERO, Q
 from iuaproof.kernel.predicates import APART, COVERED, FITS, WIDENS
-from iuaproof.kernel.propositions import Bound, Joined
 
 SPACINGS = [GAMMA, (Q(3, 16), Q(3, 32))]  # the second grid overhangs the domain, and misses the cuts
 FIRST, TAU, SLICES = Q(-9, 4), Q(3, 4), 7
@@ -211,3 +211,11 @@ def test_a_sketch_looks_at_no_vertex():
     assert list(grid.cells()) == []
     assert grid.cover(1, None).args == (scope.within().args[0], Q(1, 4), None)
     assert grid.apart(None).args == (scope.within().args[0], ONE, None)
+
+
+def test_a_vertex_with_no_cell_gets_no_height():
+    cells = [Cut(0, HALF), *[Cell((ZERO,), ZERO, ZERO)] * 2]
+    tiling = Tiling(Evidence((ONE,), cells, ""), ((ZERO, ONE),))
+    tiling.cells.pop()
+    with rejects("a vertex lies in no cell"):
+        heights(tiling, (ONE,), ZERO, ONE, 3)

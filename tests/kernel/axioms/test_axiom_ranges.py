@@ -22,7 +22,7 @@ from small_proofs import (
 from support import python_function, random_formula
 
 from iuaproof.kernel.axioms.cells import Cells, Scope
-from iuaproof.kernel.axioms.ranges import modulus, narrowed, parts, plainly, points, value, whole
+from iuaproof.kernel.axioms.ranges import cell_modulus, modulus, narrowed, parts, plainly, points, value, whole
 from iuaproof.kernel.evidence import Cell, Evidence
 from iuaproof.kernel.numbers import HALF, ONE, ZERO, Q
 from iuaproof.kernel.predicates import NEAR, POINTS, SAME, TAKES, WITHIN, F, G, X, a, b, c, d
@@ -288,3 +288,9 @@ def test_the_modulus_is_of_one_function_on_the_parts_that_are_near():
     ):
         with rejects("the modulus is about another function, domain or parts"):
             modulus(cells, *wrong)
+
+
+def test_the_modulus_of_a_cell_takes_one_delta_for_each_slope():
+    assert cell_modulus([Q(2), Q(-3)], HALF, [ONE, Q(2)]) == 9
+    with pytest.raises(ValueError, match="zip"):
+        cell_modulus([Q(2), Q(-3)], HALF, [ONE])

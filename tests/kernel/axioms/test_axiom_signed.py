@@ -5,6 +5,7 @@ import pytest
 from small_proofs import World, box, function, line_scope, rejects, started
 from support import activation_function
 
+from iuaproof.kernel import limits
 from iuaproof.kernel.activation import RUNTIME_ERROR
 from iuaproof.kernel.axioms.cells import Cells, Scope
 from iuaproof.kernel.axioms.signed import Row, Signed, compared, require_equal, sheared, signs
@@ -13,7 +14,7 @@ from iuaproof.kernel.evaluation import evaluate
 from iuaproof.kernel.evidence import Cell, Evidence
 from iuaproof.kernel.function import Function, Node
 from iuaproof.kernel.interval import point
-from iuaproof.kernel.numbers import HALF, ONE, ZERO, Q
+from iuaproof.kernel.numbers import HALF, ONE, ZERO, Q, exact
 from iuaproof.kernel.predicates import NEAR
 
 SQUARE = box((0, 1), (0, 1))
@@ -173,3 +174,38 @@ def test_the_scope_must_be_that_of_its_cells_and_on_forms():
     cells = Cells(proof, function("x"), box((-1, 2)), Evidence((ZERO,), [Cell((ONE,), ZERO, ONE)], "."))
     with rejects("the scope is not for these rows"):
         Signed(cells, [row(0, {0: 1})], function("x"), (), ".").on(Scope(cells, [line_scope(proof, x).within()]))
+
+
+def test_a_shear_may_add_the_first_variable_and_moves_both_ends():
+    assert sheared(box((1, 2), (10, 20)), ((1, 0, Q(3)),)) == box((1, 2), (13, 26))
+
+
+def test_the_numbers_of_a_shear_may_reach_their_limit():
+    longest = Q(2) ** (limits.NUMBER_BITS - 1)
+    assert sheared(SQUARE, ((0, 1, longest),))[0] == (0, longest + 1)
+    with rejects("a shear's numbers are too long"):
+        sheared(SQUARE, ((0, 1, 2 * longest),))
+
+
+def test_a_zeroth_power_is_one_and_its_base_may_vanish():
+    f = function("((x+1)^2 - x^2 - 2*x - 1)^0", "xy")
+    require_equal(f, function("1", "xy"))
+    with rejects("the rewritten formula is not shown to equal f"):
+        require_equal(f, function("2", "xy"))
+
+
+def test_a_size_may_be_the_upper_end_of_the_enclosure_and_no_less():
+    def rows(size):
+        return [row(0, {0: 1}, size=4), row(0, {1: 3}, size=size), row(0, {2: 1, 3: 1})]
+
+    values = compared(function("0", "xy"), rows(3), (), started(*SQUARE)[0].builder)[1]
+    reach = exact(evaluate(values, point(np.ones((2, 1)))).values.hi[3, 0])
+    signed("x", rows(reach))
+    with rejects("a neuron may be larger than its size"):
+        signed("x", rows(reach - Q(1, 10**30)))
+
+
+def test_every_row_but_the_last_is_a_neuron_a_little_larger_than_its_size():
+    proof, scope, network = signed("x", [row(0, {0: 1}, size=2), row(0, {2: 1}, size=4), row(0, {3: 2})])
+    assert network.on(scope)[0].args[0].flattened() == (0, {3: 2})
+    assert list(proof.builder._units.sizes[2:]) == [np.nextafter(2, 9), np.nextafter(4, 9)]

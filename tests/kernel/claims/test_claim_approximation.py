@@ -7,9 +7,8 @@ from support import worst_error
 
 from iuaproof.kernel import limits
 from iuaproof.kernel.check import check
-from iuaproof.kernel.claims.approximation import Approximation
+from iuaproof.kernel.claims.approximation import Approximation, RangeClaim
 from iuaproof.kernel.claims.claim import Axis, Claim, Data, Derived, Goal, box_of
-from iuaproof.kernel.claims.range import RangeClaim
 from iuaproof.kernel.claims.reduction import Reduction
 from iuaproof.kernel.claims.robust import Robust
 from iuaproof.kernel.errors import Invalid

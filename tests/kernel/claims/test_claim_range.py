@@ -5,8 +5,8 @@ from small_proofs import activation, box, function, infer, line_scope, on_input
 
 from iuaproof.kernel.axioms.ranges import narrowed, value, whole
 from iuaproof.kernel.check import check
+from iuaproof.kernel.claims.approximation import RangeClaim
 from iuaproof.kernel.claims.claim import Axis, Derived
-from iuaproof.kernel.claims.range import RangeClaim
 from iuaproof.kernel.numbers import ONE, ZERO, Q
 from iuaproof.kernel.predicates import BRACKETS, TAKES, WITHIN, F, X, a, b
 
