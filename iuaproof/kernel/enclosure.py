@@ -202,9 +202,9 @@ def _deviation(function: Function, boxes: Interval, slopes: Array, pointwise: Po
         elif node.op in ("pi", "noise", "sum", "mul", "max"):
             band = _operation(node, args, one, pointwise)
         else:
-            x = _joined([bands[each.args[0]] for each in nodes])
+            x = _joined([bands[each.args[0]] for each in nodes]) if len(group) > 1 else args[0]
             band = _apply(node, x, guard.restrict(group[0], domain_of(node), x.range), pointwise)
-        bands.update(zip(group, _parted(band, len(group)), strict=True))
+        bands.update(zip(group, _parted(band, len(group)) if len(group) > 1 else [band], strict=True))
     (output,) = function.outputs
     value, zero = bands[output], one.range.constant(0)
     if rows > m + 1:  # the further variables go back into the remainder
@@ -221,4 +221,4 @@ def deviation(function: Function, boxes: Interval, slopes: Array, pointwise: Poi
     size = 1 + 2**24 // max(1, len(function.nodes) * min(further, FURTHER))  # bounds the memory
     runs = [slice(start, start + size) for start in range(0, max(boxes.shape[1], 1), size)]
     bands, doubt, pole = zip(*(_deviation(function, boxes[:, x], slopes[:, x], pointwise) for x in runs), strict=True)
-    return Deviation(_joined(list(bands)), np.concatenate(doubt), np.concatenate(pole))
+    return Deviation(_joined(list(bands)) if bands[1:] else bands[0], np.concatenate(doubt), np.concatenate(pole))

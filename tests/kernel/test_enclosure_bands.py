@@ -210,18 +210,19 @@ def test_the_slope_is_the_chord_of_the_lower_ends_and_zero_without_one():
 
 
 def test_further_variables_go_back_into_the_remainder_with_their_rounding(monkeypatch):
-    def last_value(formula):
-        """What `deviation` subtracts the model from, and the band of the output's own node."""
-        made, taken = [], []
-        with monkeypatch.context() as patch:
-            patch.setattr(enclosure, "_parted", lambda x, parts: made.append(x) or parted(x, parts))
-            patch.setattr(enclosure, "_combine", lambda w, xs, *rest: taken.append(xs[0]) or combine(w, xs, *rest))
-            deviation(parse(formula, ("x", "y")), Interval(np.zeros((2, 1)), np.ones((2, 1))), np.zeros((2, 1)))
-        return taken[-1], made[-1]
+    def spied(weights, bands, *rest):
+        sums.append((bands[0], combine(weights, bands, *rest)))
+        return sums[-1][1]
 
-    parted, combine = enclosure._parted, enclosure._combine
+    def last_value(formula):
+        """What `deviation` subtracts the model from, and the band of the formula's last sum."""
+        deviation(parse(formula, ("x", "y")), Interval(np.zeros((2, 1)), np.ones((2, 1))), np.zeros((2, 1)))
+        return sums[-1][0], sums[-2][1]
+
+    combine, sums = enclosure._combine, []
+    monkeypatch.setattr(enclosure, "_combine", spied)
     value, output = last_value("sin(x) + y")
-    assert (value.radius, value.size) == (output.radius, output.size)
+    assert value is output
     value, output = last_value("sum(tanh(i*sin(x) + cos(y)), i=1..8)")
     assert (len(value.line), len(output.line)) == (3, 5)
     assert value.radius == (output.radius + np.abs(output.line[3:]).sum(axis=0)) * (1 + 5 * ULPS)
