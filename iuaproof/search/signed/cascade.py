@@ -85,7 +85,7 @@ class Cascade:
         turns = self.turns[:, None]
         if self.scales.problem.is_relu:
             return np.asarray(turns * z > 0, float)
-        return np.asarray(self.scales.unit(z + 1e-6, turns) - self.scales.unit(z - 1e-6, turns)) / 2e-6
+        return np.asarray((self.scales.unit(z + 1e-6, turns) - self.scales.unit(z - 1e-6, turns)) / 2e-6)
 
     def gains(self, slopes: Array) -> Array:
         """The derivative of the output by each row's sum, at each sample."""
