@@ -73,7 +73,7 @@ def test_options_pin_the_claim(cli, options, code):
 
 
 def test_several_files_gzip_and_standard_input(cli, tmp_path, monkeypatch):
-    cli("certify", *SINE, "-o", "c.json.gz", "--no-confirm")
+    cli("certify", *SINE, "--construction", "shallow", "-o", "c.json.gz", "--no-confirm")
     data = (tmp_path / "c.json").read_bytes()
     assert gzip.decompress((tmp_path / "c.json.gz").read_bytes()) == data
     (tmp_path / "cut.json.gz").write_bytes(gzip.compress(data)[:200])

@@ -22,7 +22,7 @@ pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="the mutants run
 def test_the_true_cases_reach_every_rule_and_every_lemma_that_a_rule_has():
     documents = proofs_cases.true_ones().values()
     rules = {step["rule"] for document in documents for step in document["proof"]}
-    assert rules == {"grid", "tree", "affine", "compose", "vector", "margin", "regions", "extent", "gap"}
+    assert rules == {"grid", "tree", "monotone", "affine", "compose", "vector", "margin", "regions", "extent", "gap"}
     followed = {x.name for document in documents for x in altered.check(json.dumps(document).encode()).lemmas}
     assert {lemma_id(lemma) for lemma in LIBRARY if lemma.name not in followed} == {"2.2", "2.4"}
 
