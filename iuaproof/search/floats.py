@@ -102,7 +102,8 @@ def _activate(activation: Function, z: Array) -> Interval:
 
 
 def _in_batches(network: Network, activate: Activate, boxes: Interval) -> Interval:
-    size = max(4, min(1024, 2**19 // network.size))  # so that a batch stays in the processor's cache
+    # A batch should stay in the processor's cache. A rigorous activation costs more for each call, so it takes more.
+    size = max(4, min(1024, (2**18 if activate is _activate else 2**19) // network.size))
     starts = range(0, max(boxes.lo.shape[1], 1), size)
     return columns([network.bounds(boxes[:, start : start + size], activate) for start in starts])
 
