@@ -17,8 +17,8 @@ Fixpoint is_constant (e : expression) : bool :=
   | Apply _ a => is_constant a
   end.
 
-(** How often a piece may be halved beyond the advice. *)
-Definition greatest_depth : nat := 64.
+(** How often a piece may be halved beyond the advice. A bound that is nearly met at a corner needs every side short. *)
+Definition greatest_depth (dimension : nat) : nat := 64 * dimension.
 
 Module EnclosureOver (Import Floats : Arithmetic).
 Module Import B := BandsOver Floats.
@@ -176,16 +176,20 @@ Section Search.
 
   Definition fits (X : band) : bool := I.subset (range X) Target.
 
-  (** Where even the centre does not fit, halving cannot help. Unlike [&&], an [if] stops at the first failure. *)
+  Definition centre_fits (Xs : list I.type) : bool := fits (band_on F (map centre Xs)).
+
+  (** Where even a centre does not fit, halving cannot help. Trying both centres first keeps a false claim from being
+      followed down to the edge of where it fails. Unlike [&&], an [if] stops at the first failure. *)
   Fixpoint search (depth : nat) (Xs : list I.type) : bool :=
     let X := band_on F Xs in
     if fits X then true else
     match depth with
     | O => false
     | S depth =>
-        if fits (band_on F (map centre Xs)) then
-          let axis := worst_axis Xs (rest X) in
-          if search depth (lower_half axis Xs) then search depth (upper_half axis Xs) else false
+        let axis := worst_axis Xs (rest X) in
+        let Below := lower_half axis Xs in let Above := upper_half axis Xs in
+        if (centre_fits Below && centre_fits Above)%bool then
+          if search depth Below then search depth Above else false
         else false
     end.
 
@@ -203,7 +207,7 @@ Section Search.
   Proof.
     induction depth as [| depth IH]; intros Xs H C; cbn [search] in H; destruct (fits (band_on F Xs)) eqn:Fits;
       try discriminate; try exact (I.subset_correct _ _ _ (band_on_in F f Xs x F_evaluates C) Fits).
-    destruct (fits (band_on F (map centre Xs))); [| discriminate]. apply andb_prop in H as [Below Above].
+    destruct (centre_fits _ && _)%bool; [| discriminate]. apply andb_prop in H as [Below Above].
     destruct (halves_cover Xs (worst_axis Xs (rest (band_on F Xs))) x C); eauto.
   Qed.
 
@@ -216,8 +220,9 @@ End Search.
 
 (** The sides are rounded outward, and the target [a, b] inward. *)
 Definition check (e : expression) (sides : list (number * number)) (a b : number) (r : refinement) : bool :=
-  follow (compile e) (I.upper_complement (of_number a) ∩ I.lower_complement (of_number b)) greatest_depth r
-    (map (fun ends => of_number (fst ends) ∪ of_number (snd ends))%I sides).
+  let Target := (I.upper_complement (of_number a) ∩ I.lower_complement (of_number b))%I in
+  let Xs := map (fun ends => of_number (fst ends) ∪ of_number (snd ends))%I sides in
+  follow (compile e) Target (greatest_depth (length sides)) r Xs.
 
 Definition among (sides : list (number * number)) (x : point) : Prop :=
   forall j, (j < length sides)%nat ->
@@ -225,7 +230,7 @@ Definition among (sides : list (number * number)) (x : point) : Prop :=
 
 Lemma check_true e sides a b r : check e sides a b r = true -> forall x, among sides x -> real a <= eval x e <= real b.
 Proof.
-  unfold check. generalize greatest_depth. intros depth H x Inside.
+  unfold check. generalize (greatest_depth (length sides)). intros depth H x Inside.
   apply (follow_true _ _ _ x (compile_correct e) depth r) in H.
   - apply I.meet_correct' in H as [Above Below]. split.
     + exact (I.upper_complement_correct _ _ _ (number_in a) Above).
