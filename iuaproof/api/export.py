@@ -15,6 +15,7 @@ def export(
     *,
     smtlib: PathLike | None = None,
     benchmark: PathLike | None = None,
+    rocq: PathLike | None = None,
     form: Literal["auto", "dense", "gather"] = "auto",
     count: int = 20,
     seed: int = 0,
@@ -22,10 +23,10 @@ def export(
 ) -> ExportResult:
     """Write the network to `out`, the lemmas to the folder `smtlib`, and `count` properties to the folder `benchmark`.
 
-    `out` is C if it ends in `.c`, and otherwise ONNX. The certificate is checked first, unless it is given as the
-    result of `certify` or `check`.
+    `out` is C if it ends in `.c`, and otherwise ONNX. In the folder `rocq`, `make` has Rocq check the claim as a
+    theorem. The certificate is checked first, unless it is given as the result of `certify` or `check`.
     """
-    destinations = Destinations(out, form, smtlib, benchmark, count, seed)
+    destinations = Destinations(out, form, smtlib, benchmark, rocq, count, seed)
     destinations.ensure_possible(path_of(certificate))
     result = checked_once(certificate)
     if not (result and result.kind and result.checked):

@@ -196,6 +196,7 @@ def report(certificate: str, **arguments: Any) -> int:
 @click.option(
     "-o", "--out", metavar="NET.onnx|NAME.c", type=options.FILE, help="Write the certified network, as ONNX or as C99."
 )
+@click.option("--rocq", metavar="DIR", type=options.FILE, help="Write a folder in which make has Rocq check the claim.")
 @click.option("--smtlib", metavar="DIR", type=options.FILE, help="Write each obligation as an SMT-LIB script.")
 @click.option("--benchmark", metavar="DIR", type=options.FILE, help="Write a VNN-COMP folder with proved answers.")
 @click.option(

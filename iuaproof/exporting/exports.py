@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -28,7 +29,10 @@ if TYPE_CHECKING:  # it loads onnx, which C and SMT-LIB need not wait for
     from .network import Form, Operator
 
 MAX_PROPERTIES = 10_000
-_CHOICES = "ONNX (`out='NET.onnx'`), C (`out='NAME.c'`), SMT-LIB (`smtlib='DIR'`) or VNN-LIB (`benchmark='DIR'`)"
+_CHOICES = (
+    "ONNX (`out='NET.onnx'`), C (`out='NAME.c'`), Rocq (`rocq='DIR'`), SMT-LIB (`smtlib='DIR'`) or "
+    "VNN-LIB (`benchmark='DIR'`)"
+)
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,7 @@ class Destinations:
     form: Form
     smtlib: PathLike | None
     benchmark: PathLike | None
+    rocq: PathLike | None
     count: int  # of the benchmark's properties
     seed: int
 
@@ -63,14 +68,14 @@ class Destinations:
             raise Invalid(f"the count of properties must be from 2 to {MAX_PROPERTIES:,}, not {self.count}")
         if self.seed < 0:
             raise Invalid(f"the seed must not be negative, as {self.seed} is")
-        places = [place for place in (self.out, self.smtlib, self.benchmark) if place is not None]
+        places = [place for place in (self.out, self.smtlib, self.benchmark, self.rocq) if place is not None]
         if not places:
             raise Invalid(f"say what to write: {_CHOICES}")
         if "" in places:
             raise Invalid("the name of a file or folder to write is empty")
         if self.out is not None:
             self._ensure_file(self.out)
-        for folder in filter(None, (self.smtlib, self.benchmark)):
+        for folder in filter(None, (self.smtlib, self.benchmark, self.rocq)):
             ensure_vacant(folder)
         for inner, outer in itertools.permutations(filter(None, [*places, certificate]), 2):
             if Path(inner).resolve().is_relative_to(Path(outer).resolve()):
@@ -105,6 +110,8 @@ class ExportResult(Result):
     unsafe: int | None = None
     smtlib: str | None = None
     obligations: int | None = None
+    rocq: str | None = None
+    rocq_minutes: int | None = None  # that `make` is estimated to take
 
     def fields(self) -> dict[str, Any]:
         shared = ("verdict", "reason", "skipped")
@@ -114,7 +121,7 @@ class ExportResult(Result):
         precision = PRECISIONS[self.precision or "exact"]
         covers = f"the claim covers evaluation in any order of summation, for {precision.name} inputs in the domain"
         warning = "one ONNX function; interval bounds taken operator by operator inside it are not certified"
-        functions = " and ".join(self.functions or ())
+        functions, minutes = " and ".join(self.functions or ()), counted(self.rocq_minutes or 0, "minute")
         return filled(
             ("file", self.file),
             ("form", self.form and _FORMS[self.form]),
@@ -128,6 +135,7 @@ class ExportResult(Result):
                 self.benchmark and f"{self.safe} safe and {self.unsafe} unsafe properties in {self.benchmark}",
             ),
             ("SMT-LIB", self.smtlib and f"{counted(self.obligations or 0, 'obligation')} in {self.smtlib}"),
+            ("Rocq", self.rocq and f"run make in {self.rocq} to check the theorem, in about {minutes}"),
         )
 
 
@@ -175,6 +183,11 @@ def write_exports(kind: Kind[Any], checked: Checked, to: Destinations) -> Export
     if to.smtlib is not None:
         folders[to.smtlib] = _scripts(kind, checked)
         result = replace(result, smtlib=str(to.smtlib), obligations=len(folders[to.smtlib]))
+    if to.rocq is not None:
+        from .rocq.folder import rocq_files
+
+        folders[to.rocq], seconds = rocq_files(kind.certificate, checked.network)
+        result = replace(result, rocq=str(to.rocq), rocq_minutes=math.ceil(seconds / 60))
     for path, files in folders.items():
         write_folder(path, files)
     if to.out is None:

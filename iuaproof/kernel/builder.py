@@ -201,6 +201,10 @@ class Builder:
             self._units.overruns.append(f"a weight is too large for {self.precision.name}")
         return rounded
 
+    def positions(self) -> Array:
+        """Of each value in the finished network, where they are sorted by level. The inputs have the lowest."""
+        return np.argsort(np.argsort(self._units.levels, kind="stable"))
+
     @np.errstate(all="ignore")
     def finish(self, outputs: Sequence[Form]) -> Network:
         """The network, with its units sorted into layers. Each output must be the result of `total`."""
@@ -215,9 +219,9 @@ class Builder:
         if self._rounds and not (np.append(abs(reach.values).hi, peak) < self.precision.overflow).all():
             self._units.overruns.append(f"a value may overflow {self.precision.name}")
 
-        starts, order = np.append(0, np.cumsum(units.counts)), np.argsort(units.levels[m:], kind="stable")
+        starts, position = np.append(0, np.cumsum(units.counts)), self.positions()
+        order = np.argsort(position[m:])
         levels, firsts = np.unique(np.array(units.levels[m:])[order], return_index=True)
-        position = np.concatenate([np.arange(m), m + np.argsort(order)])  # of each value, once sorted
         sources = position[np.array(units.sources)]
         weights, biases = self._numbers(units.weights), self._numbers(units.bias)
         layers = []

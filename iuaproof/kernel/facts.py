@@ -129,6 +129,12 @@ class Proof:
             raise Rejected(f"the fact is not {predicate.name if predicate else 'one'} of this proof")
         return fact.args
 
+    def inference(
+        self, lemma: Lemma, values: Values, known: Sequence[Fact], chosen: Sequence[Term]
+    ) -> Callable[..., Fact]:
+        """The lemma, ready to apply in this proof."""
+        return Inference(self, lemma, values, known, chosen)
+
     def apart(self, work: Callable[[Part], list[Fact]], parts: Sequence[Part], shared: Fact, label: str) -> list[Fact]:
         """The facts that `work` derives for each part, perhaps in other processes, which are trusted as this one is.
 

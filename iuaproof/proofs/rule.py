@@ -8,7 +8,7 @@ from ..kernel.activation import Activation
 from ..kernel.axioms.cells import Cells
 from ..kernel.claims.claim import Claim, Data, Derived, Goal
 from ..kernel.errors import Rejected, require
-from ..kernel.facts import Fact, Inference, Proof
+from ..kernel.facts import Fact, Proof
 from ..kernel.lemma import Lemma
 from ..kernel.numbers import Q
 from .notation import numbers
@@ -26,12 +26,12 @@ class Lemmas:
 
     def __init__(self, proof: Proof, values: Mapping[str, Q], known: Sequence[Fact] = ()) -> None:
         self._proof, self._values, self._known = proof, values, known
-        self._ready: dict[Lemma, Inference] = {}
+        self._ready: dict[Lemma, Callable[..., Fact]] = {}
 
-    def __call__(self, lemma: Lemma, chosen: str = "") -> Inference:
+    def __call__(self, lemma: Lemma, chosen: str = "") -> Callable[..., Fact]:
         """The lemma, to be applied to facts and then to the numbers that `chosen` names."""
         if lemma not in self._ready:
-            self._ready[lemma] = Inference(self._proof, lemma, self._values, self._known, numbers(chosen))
+            self._ready[lemma] = self._proof.inference(lemma, self._values, self._known, numbers(chosen))
         return self._ready[lemma]
 
 

@@ -18,6 +18,11 @@ class Affine(Approximating, frozen=True, tag="affine"):
     model: Cell
     refinement: str
 
+    @property
+    def evidence(self) -> Evidence:
+        """The domain is its one cell."""
+        return Evidence((ZERO,) * len(self.model.slopes), [self.model], self.refinement)
+
     def lemmas(self, claim: Claim) -> list[Lemma]:
         return affine.LEMMAS
 
@@ -29,8 +34,7 @@ class Affine(Approximating, frozen=True, tag="affine"):
 
     def prepare(self, context: Context) -> Prepared:
         goal = self.goal_in(context.claim)
-        evidence = Evidence((ZERO,) * len(goal.box), [self.model], self.refinement)
-        cells = Cells(context.proof, goal.graph, goal.box, evidence)
+        cells = Cells(context.proof, goal.graph, goal.box, self.evidence)
         values = {"δ": goal.delta, "η": self.eta, "error": self.model.error}
         use = Lemmas(context.proof, values)
 

@@ -3,7 +3,7 @@
 
 From Coq Require Import Lra List QArith Reals.
 From Interval Require Import Xreal Interval.Interval.
-Require Import Definitions Numbers Expressions Taylor.
+Require Import Definitions Numbers Expressions Calculus.
 Import ListNotations.
 Open Scope R_scope.
 

@@ -1,0 +1,121 @@
+"""A folder in which `make` has Rocq check the theorem `certified`."""
+
+import re
+from importlib.resources import files
+
+from ...kernel.claims.approximation import Approximation
+from ...kernel.errors import Undecided, require
+from ...kernel.evidence import Tiling
+from ...kernel.network import Network
+from ...proofs.certificate import Certificate
+from ...proofs.replay import Trace, replay
+from ...proofs.rules.affine import Affine
+from ...proofs.rules.grid import Grid
+from ...proofs.rules.monotone import Monotone
+from ...proofs.rules.tree import Tree
+from ...proofs.sizes import neurons_of
+from ...proofs.steps import construction_of, tag_of
+from . import effort
+from .axioms import Axioms
+from .derivation import Derivation
+from .evidence import Evidence
+from .formulas import Formula, formula_of
+from .lemmas import facts_file, lemmas_file
+from .script import CHECKED, Script
+from .statement import ACTIVATIONS, claim_file
+from .syntax import call
+from .transcript import Transcript
+
+_REQUIRE = re.compile(r"^Require (?:Import )?([\w ]+)\.$", re.MULTILINE)  # of our own files, which have no `From`
+_HEAD = """(** The facts of the check, in the order in which it made them. *)
+
+From Coq Require Import List QArith Reals.
+Require Import Definitions Numbers Expressions Forms Rows Regions Cells {axioms} Conclusion Lemmas Tactics.
+Require Claim Facts.
+Import ListNotations.
+Open Scope nat_scope.
+
+"""
+_MAKEFILE = """# `make` checks the theorem `certified` of Certified.v, and prints the axioms that it rests on.
+COQC ?= coqc
+
+Certified.vo:
+
+%.vo: %.v
+\t$(COQC) -q -Q . "" $<
+
+clean:
+\trm -f *.vo *.vok *.vos *.glob .*.aux .*.cache
+
+.PHONY: clean
+.DELETE_ON_ERROR:
+
+"""
+
+
+def _covered(certificate: Certificate) -> tuple[Approximation, Affine | Grid | Monotone | Tree]:
+    """The claim and its one step, unless something about them is refused."""
+    claim, step, covers = certificate.claim, certificate.proof[-1], "the export to Rocq covers"
+    if not isinstance(claim, Approximation):
+        raise Undecided(f"{covers} approximations, and this certificate's kind is {tag_of(claim)}")
+    if len(certificate.proof) > 1 or not isinstance(step, Affine | Grid | Monotone | Tree):
+        raise Undecided(
+            f"{covers} the constructions monotone, compact, shallow and paper, for one output, and this certificate's "
+            f"is {construction_of(*certificate.proof)}. Certify each output with one of those as `construction`"
+        )
+    if claim.activation not in ACTIVATIONS:
+        raise Undecided(f"{covers} the activations {', '.join(ACTIVATIONS)}, and not {claim.activation}")
+    return claim, step
+
+
+def _derivation(
+    claim: Approximation, step: Affine | Grid | Monotone | Tree, f: Formula, transcript: Transcript
+) -> tuple[str, float]:
+    """Its text, and the seconds that Rocq is estimated to take in all."""
+    script, tiling = Script(), Tiling(step.range if isinstance(step, Monotone) else step.evidence, claim.box)
+    problem = f"net := Claim.net; domain_sides := {script.sides(claim.box)};\n  formula := {f.data}"
+    script.add(f"#[export] Instance problem : Problem := {{| {problem} |}}.")
+    script.add("Definition estimated := estimate.")
+    script.add("#[export] Instance known_sizes : Sizes := {| sizes := estimated; sizes_estimate := eq_refl |}.")
+    evidence = Evidence(script, tiling, f.operations)
+    derivation = Derivation(script, Axioms(script, claim, step, transcript, evidence))
+    for application in transcript.applications:
+        derivation.apply(application)
+    last, (delta, *bounds) = transcript.applications[-1].conclusion, (claim.tolerances[0], *tiling.root.range)
+    proof = call("conclusion", script.number(delta), evidence.name, *map(script.number, bounds), derivation.fact(last), CHECKED)
+    script.add(f"Definition result := {proof}.")
+    axioms = {Affine: "", Grid: "Grids", Monotone: "Signs", Tree: "Curves Ramps"}[type(step)]
+    return _HEAD.format(axioms=axioms).replace("  ", " ") + script.text(), script.seconds
+
+
+def _with_library(generated: dict[str, str]) -> dict[str, str]:
+    """The generated files, the hand-written ones that the theorem needs, and a Makefile."""
+    texts, needs, pending = dict[str, str](), dict[str, list[str]](), ["Certified"]
+    while pending:
+        if (name := pending.pop()) not in texts:
+            texts[name] = generated.get(name) or (files(__package__) / "theories" / f"{name}.v").read_text("utf-8")
+            needs[name] = " ".join(_REQUIRE.findall(texts[name])).split()
+            pending += needs[name]
+    rules = "".join(f"{name}.vo: {' '.join(f'{other}.vo' for other in needs[name])}\n" for name in needs if needs[name])
+    return {f"{name}.v": text for name, text in texts.items()} | {"Makefile": _MAKEFILE + rules}
+
+
+def rocq_files(certificate: Certificate, network: Network | None) -> tuple[dict[str, bytes], float]:
+    """Of a proved certificate and its network; and the seconds that Rocq is estimated to take."""
+    claim, step = _covered(certificate)
+    f = formula_of(claim.graph)
+    if network is None:
+        raise Undecided("the certificate has no network")
+    effort.require_neurons(neurons_of(network))
+    transcript = Transcript(certificate.arithmetic)
+    replay(certificate, Trace(), transcript)
+    squashed = not transcript.builder.activation.bounded and claim.activation != "relu"
+    require(not squashed, f"the certificate's `limits` give {claim.activation} no ceiling, as only relu may", Undecided)
+    lemmas = list(dict.fromkeys(application.use.lemma for application in transcript.applications))
+    try:
+        derivation, seconds = _derivation(claim, step, f, transcript)
+    except RecursionError:
+        raise Undecided("the certificate's cells are nested too deeply for Rocq") from None
+    generated = {"Claim": claim_file(claim, f, network), "Derivation": derivation}
+    generated |= {"Facts": facts_file(lemmas), "Lemmas": lemmas_file(lemmas)}
+    return {name: text.encode() for name, text in _with_library(generated).items()}, seconds

@@ -1,0 +1,31 @@
+(** Tactics for the generated derivation. *)
+
+From Coq Require Import List Lra Psatz QArith Reals.
+From Interval Require Import Tactic.
+Require Import Definitions Numbers Expressions Forms Regions.
+Require Facts.
+Open Scope R_scope.
+
+Notation checked := (ltac:(run)) (only parsing).
+
+(** Leaves the real numbers and functions as one would write them. *)
+Ltac unfold_data term :=
+  eval cbv -[Rplus Rminus Rmult Rdiv Ropp Rinv Rle Rge Rlt Rgt IZR pow Rmin Rmax Rabs exp ln sqrt sin cos tan atan sinh
+             cosh tanh PI relu sigmoid power] in term.
+Ltac unfold_goal := match goal with |- ?goal => let plain := unfold_data goal in change plain end.
+
+(** The activation's values at ±D, and its extremes. *)
+Ltac tails :=
+  intros _ || (let s := fresh in intro s; unfold Facts.Tails; clear s);
+  unfold_goal; rewrite ?tanh_sigmoid; unfold sigmoid;
+  repeat split; first [by_cases; lra | interval with (i_prec 128)].
+
+Ltac side_of inside j :=
+  let H := fresh in
+  pose proof (inside j ltac:(cbv; repeat constructor)) as H;
+  let T := type of H in let plain := unfold_data T in change plain in H.
+
+(** Two ways to write a rational function of the same parts. No divisor is 0 on the domain. *)
+Ltac same_formula :=
+  unfold_goal; field; repeat split;
+  first [lra | interval | apply Rgt_not_eq; nra | apply Rlt_not_eq; nra].
