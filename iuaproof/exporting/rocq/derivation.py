@@ -1,6 +1,6 @@
 """The check's own chain of facts, as one definition in Rocq for each application of a lemma."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ...kernel.facts import Fact
@@ -19,6 +19,10 @@ _BUILDS["total"] = "is_total", "total_means"
 def _fact(t: Term, printer: Printer) -> str:
     args = (call("real", printer.data(arg)) if arg.sort == NUMBER else printer.data(arg) for arg in t.args)
     return call("always", call(f"Facts.{t.name}", *args))
+
+
+def _lines(texts: Iterable[str]) -> str:
+    return "".join(f"{text}\n  " for text in texts if text)
 
 
 class _Hypotheses:
@@ -91,21 +95,20 @@ class Derivation:
         results = {i: f"result_{i}" for i, t in enumerate(shows.args) if t.sort == NUMBER and not t.is_variable}
         equal = [premises.test(f"equal {name} {printer.data(shows.args[i])}") for i, name in results.items()]
         args = tuple(Term(NUMBER, name=results[i]) if i in results else t for i, t in enumerate(shows.args))
-        statement = [
-            f"forall {binders(fixed)} {settled.binders}",
-            binders(free),
+        takes = [
+            *(binders(fixed), settled.binders, binders(free)),
             *(f"(value_{i} : BinNums.N)" for i in range(len(own.built))),
             *(f"({name} : number)" for name in results.values()),
-            f"{premises.binders},",
-            _fact(Term("holds", args, shows.name, shows.predicate), printer),
+            premises.binders,
         ]
-        lemma = call(own.name, "B", *map(printer.data, [*own.variables, *own.built]))[:-1]
+        arguments = [*map(printer.data, [*own.variables, *own.built]), *settled.proofs, *axioms, *premises.proofs]
         proof = [
-            f"intros. intro B. {settled.taken_apart} {premises.taken_apart}",
+            *("intro B.", settled.taken_apart, premises.taken_apart),
             *(f"rewrite (equal_true _ _ {test})." for test in equal),
-            f"exact {' '.join([lemma, *settled.proofs, *axioms, *premises.proofs])}).",
+            f"exact {call(own.name, 'B', *arguments)}.",
         ]
-        general = self._script.prove(f"rule_{identifier(use.lemma.name)}", "\n  ".join(statement), "\n  ".join(proof))
+        statement = _fact(Term("holds", args, shows.name, shows.predicate), printer)
+        general = self._script.prove(f"rule_{identifier(use.lemma.name)}", statement, _lines(proof), _lines(takes))
         parameters = {x: self._script.number(use.values[x.name]) for x in fixed}
         known = (self.fact(fact) for t in own.settled if t.predicate for fact in use.known if fact[0].key == t.predicate.key)
         name = self._script.define("rule", call(general, *parameters.values(), *known, CHECKED))

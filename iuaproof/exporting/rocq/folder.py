@@ -75,8 +75,7 @@ def _derivation(
     script, tiling = Script(), Tiling(step.range if isinstance(step, Monotone) else step.evidence, claim.box)
     problem = f"net := Claim.net; domain_sides := {script.sides(claim.box)};\n  formula := {f.data}"
     script.add(f"#[export] Instance problem : Problem := {{| {problem} |}}.")
-    script.add("Definition estimated := estimate.")
-    script.add("#[export] Instance known_sizes : Sizes := {| sizes := estimated; sizes_estimate := eq_refl |}.")
+    script.add("#[export] Instance known_sizes : Sizes := {| sizes := estimate; sizes_estimate := eq_refl |}.")
     evidence = Evidence(script, tiling, f.operations)
     derivation = Derivation(script, Axioms(script, claim, step, transcript, evidence))
     for application in transcript.applications:

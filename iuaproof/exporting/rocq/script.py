@@ -36,9 +36,9 @@ class Script:
         """The term's name, such as form_12."""
         return self._named(kind, "Definition", f":= {term}.")
 
-    def prove(self, kind: str, statement: str, proof: str) -> str:
+    def prove(self, kind: str, statement: str, proof: str, binders: str = "") -> str:
         """The name of a lemma, whose proof no computation looks into."""
-        return self._named(kind, "Lemma", f": {statement}.\nProof. {proof} Qed.")
+        return self._named(kind, "Lemma", f"{binders}: {statement}.\nProof. {proof} Qed.")
 
     def number(self, q: Q | int) -> str:
         return self.define("n", literal(Q(q)))
