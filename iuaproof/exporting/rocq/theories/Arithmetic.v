@@ -54,24 +54,6 @@ Ltac to_reals :=
     | context [Rmax ?a ?b] => pose proof (max_cases a b); name (Rmax a b)
     | context [/ ?x] => lazymatch x with IZR _ => fail | _ => pose proof (inverse_cases x); name (/ x) end end).
 
-(** Takes the hypotheses apart, as far as that needs no case distinction. *)
-Ltac decompose_all :=
-  repeat match goal with
-  | H : _ /\ _ |- _ => destruct H
-  | H : _ \/ _ |- _ => apply or_cases in H
-  | H : ~ (_ /\ _) |- _ => apply not_and_or in H
-  | H : ~ (_ \/ _) |- _ => apply not_or_and in H
-  | H : ~ (_ -> _) |- _ => apply imply_to_and in H
-  | H : ~ _ <= _ |- _ => apply Rnot_le_lt in H
-  | H : ~ _ >= _ |- _ => apply Rnot_ge_lt in H
-  | H : _ -> _ |- _ => lazymatch type of H with _ -> _ => apply implies_cases in H end
-  | H : ?x = _ |- _ => is_var x; subst x
-  | H : cases (~ ?P) _, T : ?P |- _ => destruct H as [H | H]; [exact (False_ind _ (H T)) |]
-  | H : cases ?P _, T : ~ ?P |- _ => destruct H as [H | H]; [exact (False_ind _ (T H)) |]
-  | H : cases ?P _, _ : ?P |- _ => clear H
-  | H : cases _ ?P, _ : ?P |- _ => clear H
-  end.
-
 (** [factor w] has each inequality multiplied by w as well, so that [lra] can do what would need [nra]. *)
 Inductive is_factor (w : R) : Prop := Factor (_ : 0 <= w).
 Tactic Notation "factor" constr(w) := assert (is_factor w) by (constructor; lra).
@@ -79,44 +61,64 @@ Tactic Notation "factor" constr(w) := assert (is_factor w) by (constructor; lra)
 Lemma product w a b : is_factor w -> a <= b -> w * a <= w * b.
 Proof. intros []. nra. Qed.
 
-Ltac with_products :=
-  lazymatch goal with
-  | H : ?a <= ?b |- _ => multiplied H H
-  | H : ?a >= ?b |- _ => multiplied H (Rge_le a b H)
-  | H : ?a < ?b |- _ => multiplied H (Rlt_le a b H)
-  | H : ?a > ?b |- _ => multiplied H (Rlt_le b a H)
-  | _ => idtac
-  end
-with multiplied H ordering := each_factor ordering; revert H; with_products
-with each_factor ordering :=
-  lazymatch goal with
-  | F : is_factor ?w |- _ => generalize (product w _ _ F ordering); revert F; each_factor ordering; intro F
+Ltac multiply ordering :=
+  lazymatch goal with F : is_factor ?w |- _ => pose proof (product w _ _ F ordering) | _ => idtac end.
+
+(** Takes one hypothesis apart, as far as that needs no case distinction. *)
+Ltac take H :=
+  lazymatch type of H with
+  | _ /\ _ => let other := fresh in destruct H as [H other]; take H; take other
+  | _ \/ _ => apply or_cases in H
+  | _ -> _ => apply implies_cases in H
+  | ~ (_ /\ _) => apply not_and_or, or_cases in H
+  | ~ (_ \/ _) => apply not_or_and in H; take H
+  | ~ (_ -> _) => apply imply_to_and in H; take H
+  | ~ _ <= _ => apply Rnot_le_lt in H; take H
+  | ~ _ >= _ => apply Rnot_ge_lt in H; take H
+  | ?x = _ => try (is_var x; subst x)
+  | _ <= _ => multiply H
+  | _ >= _ => multiply (Rge_le _ _ H)
+  | _ < _ => multiply (Rlt_le _ _ H)
+  | _ > _ => multiply (Rlt_le _ _ H)
+  | ~ ?P => lazymatch goal with T : P |- _ => destruct (H T) | _ => idtac end
+  | ?P => lazymatch goal with T : ~ P |- _ => destruct (T H) | _ => idtac end
+  end.
+
+Ltac take_all :=
+  match goal with
+  | H : ?P |- _ =>
+      lazymatch P with is_factor _ => fail | _ => lazymatch type of P with Prop => idtac end end;
+      revert H; take_all; let H := fresh in intro H; take H
   | _ => idtac
   end.
 
-Ltac absurd_case :=
-  exfalso; decompose_all;
-  solve [ match goal with H : ~ ?P, T : ?P |- _ => exact (H T) end
-        | lazymatch goal with _ : is_factor _ |- _ => with_products | _ => idtac end; lra ].
+Ltac absurd := solve [exfalso; lra].
 
-(** One pass over the distinctions, which settles each of which one case is absurd by itself. *)
+(** One pass over the distinctions, which settles each of which one case is known, or is absurd by itself. *)
 Ltac settle :=
-  decompose_all;
   lazymatch goal with
-  | H : cases _ _ |- _ =>
-      first [ destruct H; [absurd_case |]; settle | destruct H; [| absurd_case]; settle | revert H; settle; intro ]
+  | H : cases ?P ?Q |- _ =>
+      lazymatch goal with
+      | _ : P |- _ => clear H; settle
+      | _ : Q |- _ => clear H; settle
+      | _ => first [ destruct H as [H | H]; [take H; absurd | take H]; settle
+                   | destruct H as [H | H]; [| take H; absurd]; take H; settle
+                   | revert H; settle; intro ]
+      end
   | _ => idtac
   end.
 
 Ltac refute :=
-  decompose_all;
-  first [ absurd_case
-        | settle; decompose_all;
-          first [absurd_case | lazymatch goal with H : cases _ _ |- _ => destruct H; refute | _ => nra end] ].
+  first [ absurd
+        | settle; first [absurd | lazymatch goal with
+                                  | H : cases _ _ |- _ => destruct H as [H | H]; take H; refute
+                                  | _ => nra
+                                  end] ].
 
 Ltac arithmetic :=
-  to_reals; settle;
-  repeat lazymatch goal with |- _ /\ _ => split | |- _ -> _ => intro end; apply NNPP; intro; refute.
+  to_reals; take_all; settle;
+  repeat (let H := fresh in lazymatch goal with |- _ /\ _ => split | |- _ -> _ => intro H; take H end);
+  apply NNPP; let H := fresh in intro H; take H; refute.
 
 (** * For the hints *)
 
