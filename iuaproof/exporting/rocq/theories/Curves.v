@@ -62,11 +62,32 @@ Proof.
                                | replace (clamp _ _ _) with (real b)]; try lra; by_cases; lra.
 Qed.
 
+(** At most sign·Σ terms on W. *)
+Definition lowest_terms (sign : number) (ts : list clamped) (W : region) : number :=
+  let term t :=
+    let w := computed (sign * weight t) in
+    let z := if at_most zero w then low_end W (axis t) else high_end W (axis t) in
+    (w * Min (Max z (start t)) (stop t))%n in
+  fold_right (fun t => Plus (term t)) zero ts.
+
+Lemma at_least_lowest sign ts W x : forallb (fun t => axis t <? dimension)%nat ts = true -> lies_in x W ->
+  real (lowest_terms sign ts W) <= real sign * model_at (Model zero ts) x.
+Proof.
+  unfold model_at, lowest_terms. intros T H. induction ts as [| t ts IH]; [simpl; lra |].
+  apply andb_prop in T as [L%Nat.ltb_lt%H T%IH]. clear IH. cbn [fold_right model_terms offset real] in *.
+  assert (held t (real (low_end W (axis t))) <= held t (x (axis t)) <= held t (real (high_end W (axis t))))
+    by (clear - L; unfold held; by_cases; lra).
+  destruct (at_most_spec zero (computed (sign * weight t))); rewrite real_computed in *; cbn [real] in *;
+    unfold held, clamp in *; nra.
+Qed.
+
 (** That sign·U ≥ r on W wherever sign·(f − c) > e. *)
 Definition divides (t : tiling) (W : region) (U : model) (c e r sign : number) : bool :=
   on_parts (fun cell V =>
     let g := combined (flat (computed (error cell - e - sign * c))) sign (linear (model_of cell)) in
     if at_most (highest g V) zero then true
+    else if forallb (fun t => axis t <? dimension)%nat (model_terms U) &&
+            at_most r (sign * offset U + lowest_terms sign (model_terms U) V) then true
     else follows_terms g sign (model_terms U) (flat (sign * offset U - r)) V) t W.
 
 Lemma divides_true t W U c e r sign x : divides t W U c e r sign = true -> lies_in x W ->
@@ -76,9 +97,11 @@ Proof.
   set (g := combined _ _ _) in Test. assert (G : affine_at g x > 0).
   { subst g. rewrite combined_at, flat_at, real_computed. cbn [real]. destruct Sign as [S | S]; rewrite S in *; lra. }
   pose proof (at_most_highest g _ _ H). destruct (at_most_spec (highest g V) zero); [cbn [real] in *; lra |].
-  apply (follows_terms_true _ _ x) in Test; trivial. rewrite flat_at in Test. cbn [real] in Test.
-  replace (model_at U x) with (real (offset U) + model_at (Model zero (model_terms U)) x); [lra |].
-  clear. unfold model_at. simpl. induction (model_terms U); simpl; lra.
+  replace (model_at U x) with (real (offset U) + model_at (Model zero (model_terms U)) x)
+    by (clear; unfold model_at; simpl; induction (model_terms U); simpl; lra).
+  destruct (_ && _) eqn:Plain.
+  - apply andb_prop in Plain as [Axes ?]. passed. pose proof (at_least_lowest sign _ _ _ Axes H). cbn [real] in *. lra.
+  - apply (follows_terms_true _ _ x) in Test; trivial. rewrite flat_at in Test. cbn [real] in Test. lra.
 Qed.
 
 Lemma divides_axiom t W U c e r :

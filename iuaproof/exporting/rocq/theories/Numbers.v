@@ -39,8 +39,8 @@ Fixpoint exact (n : number) : bigQ :=
   match n with
   | Lit q => BigQ.of_Q q
   | Computed q => q
-  | Plus a b => BigQ.add_norm (exact a) (exact b)
-  | Minus a b => BigQ.sub_norm (exact a) (exact b)
+  | Plus a b => BigQ.add (exact a) (exact b)
+  | Minus a b => BigQ.sub (exact a) (exact b)
   | Times a b => BigQ.mul (exact a) (exact b)
   | Over a b => BigQ.div (exact a) (exact b)
   | Min a b => BigQ.min (exact a) (exact b)
@@ -64,8 +64,8 @@ Proof.
     [rewrite real_literal | cbn [real exact]; rewrite ?A, ?B ..].
   - apply Qeq_eqR. symmetry. apply BigQ.spec_of_Q.
   - reflexivity.
-  - now rewrite (Qeq_eqR _ _ (BigQ.spec_add_norm _ _)), Q2R_plus.
-  - now rewrite (Qeq_eqR _ _ (BigQ.spec_sub_norm _ _)), Q2R_minus.
+  - now rewrite (Qeq_eqR _ _ (BigQ.spec_add _ _)), Q2R_plus.
+  - now rewrite (Qeq_eqR _ _ (BigQ.spec_sub _ _)), Q2R_minus.
   - now rewrite (Qeq_eqR _ _ (BigQ.spec_mul _ _)), Q2R_mult.
   - rewrite (Qeq_eqR _ _ (BigQ.spec_div _ _)). unfold Qdiv. now rewrite Q2R_mult, Q2R_inverse.
   - rewrite (Qeq_eqR _ _ (BigQ.spec_min _ _)).
@@ -76,11 +76,15 @@ Proof.
       rewrite (Qeq_eqR _ _ E); apply Qle_Rle in L; [now apply Rmax_right | now apply Rmax_left].
 Qed.
 
-(** The same number, computed once. *)
+(** The same number, computed once. A long sum needs lowest terms, which cost more than they save in a short one. *)
 Definition computed (n : number) : number := Computed (exact n).
+Definition reduced (n : number) : number := Computed (BigQ.red (exact n)).
 
 Lemma real_computed n : real (computed n) = real n.
 Proof. symmetry. apply real_rational. Qed.
+
+Lemma real_reduced n : real (reduced n) = real n.
+Proof. rewrite (real_rational n). apply Qeq_eqR, BigQ.spec_red. Qed.
 
 Definition at_most (a b : number) : bool := match BigQ.compare (exact a) (exact b) with Gt => false | _ => true end.
 Definition less (a b : number) : bool := negb (at_most b a).

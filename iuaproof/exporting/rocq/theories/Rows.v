@@ -84,7 +84,7 @@ Qed.
 Definition row_estimate (known : list (number * number)) (r : row) : number * number :=
   let add_term '(i, w) '(a, b) :=
     let (x, y) := nth (N.to_nat i) known (zero, zero) in
-    (Min (Lit w * x) (Lit w * y) + a, Max (Lit w * x) (Lit w * y) + b)%n in
+    (reduced (Min (Lit w * x) (Lit w * y) + a), reduced (Max (Lit w * x) (Lit w * y) + b)) in
   let (a, b) := fold_right add_term (Lit (bias r), Lit (bias r)) (terms r) in
   match kind_of r, activation_of net with
   | Affine, _ => (computed a, computed b)
@@ -110,7 +110,7 @@ Proof.
   { subst e v. induction (terms r) as [| [i w] ts IH]; cbn [fold_right fst snd constant lo hi].
     - rewrite real_literal. lra.
     - specialize (H (N.to_nat i)). destruct (fold_right _ (_, _) ts), (nth _ known _).
-      rewrite <- real_literal. generalize (Lit w). intro c. simpl in *.
+      cbn [fst snd]. rewrite !real_reduced, <- real_literal. generalize (Lit w). intro c. simpl in *.
       destruct (Rle_dec 0 (real c)); by_cases; nra. }
   destruct e as [a b], (kind_of r); [| now rewrite !real_computed].
   pose proof (squashed_range one (lo v)) as Lo. pose proof (squashed_range one (hi v)) as Hi.
@@ -158,13 +158,13 @@ Fixpoint is_linear (x : form) : bool :=
   | Ghost _ _ => false
   end.
 
-(** The terms of c·x, before those of [rest]. *)
+(** The terms of c·x, before those of [rest]. A bias of 0 gives none, so that a sum in blocks has one constant. *)
 Fixpoint flatten (c : number) (x : form) (rest : list term) : list term :=
   match x with
   | Input j => (Some (N.of_nat j), c) :: rest
   | Value i => (Some i, c) :: rest
   | Add a b => flatten c a (flatten c b rest)
-  | Shift a d => flatten c a ((None, (c * d)%n) :: rest)
+  | Shift a d => flatten c a (if equal d zero then rest else (None, (c * d)%n) :: rest)
   | Scale a w => flatten (computed (c * w)) a rest
   | Zero | Ghost _ _ => rest
   end.
@@ -176,7 +176,8 @@ Proof.
   - simpl. now rewrite Nnat.Nat2N.id, input_value by now apply Nat.ltb_lt.
   - rewrite top_constant. lra.
   - apply andb_prop in L as []. rewrite A, B, top_plus by (trivial; apply bounds_ordered). lra.
-  - rewrite A, top_plus by (trivial; apply bounds_ordered || apply Rle_refl). simpl. rewrite !top_constant. lra.
+  - rewrite A, top_plus by (trivial; apply bounds_ordered || apply Rle_refl).
+    destruct (equal d zero) eqn:E; passed; simpl in *; rewrite !top_constant; nra.
   - now rewrite A, real_computed, top_times by (trivial; apply bounds_ordered).
 Qed.
 
@@ -206,7 +207,7 @@ Fixpoint gap (actual exact : list term) : number :=
   | (i, w') :: actual =>
       let (w, others) := collect i exact in
       let d := computed (w' - w) in
-      if equal d zero then gap actual others else (Abs d * size i + gap actual others)%n
+      if equal d zero then gap actual others else reduced (Abs d * size i + gap actual others)
   | [] => fold_right (fun t => Plus (Abs (snd t) * size (fst t))) zero exact
   end.
 
@@ -220,7 +221,7 @@ Proof.
     unfold top. simpl. by_cases; nra.
   - cbn [gap]. pose proof (collect_top s i exact). destruct (collect i exact) as [w others].
     specialize (IH others). pose proof (top_moves s i (real w) (real w')).
-    destruct (equal _ _) eqn:E; passed; cbn [real] in *; rewrite ?real_computed in *; simpl in *; [| lra].
+    destruct (equal _ _) eqn:E; passed; rewrite ?real_reduced; cbn [real] in *; rewrite ?real_computed in *; simpl in *; [| lra].
     replace (real w') with (real w) by lra. lra.
 Qed.
 
