@@ -122,10 +122,11 @@ class ExportResult(Result):
         covers = f"the claim covers evaluation in any order of summation, for {precision.name} inputs in the domain"
         warning = "one ONNX function; interval bounds taken operator by operator inside it are not certified"
         functions, minutes = " and ".join(self.functions or ()), counted(self.rocq_minutes or 0, "minute")
+        neurons = counted(self.neurons or 0, "neuron")
         return filled(
             ("file", self.file),
             ("form", self.form and _FORMS[self.form]),
-            ("network", self.precision and f"{self.neurons:,} neurons, depth {self.depth}, {self.bytes:,} bytes"),
+            ("network", self.precision and f"{neurons}, depth {self.depth}, {self.bytes:,} bytes"),
             ("functions", self.storage and f"{functions}; the guarantee is at the top of the file"),
             ("memory", self.storage and f"{self.memory:,} bytes {_STORAGE[self.storage]}"),
             (precision.name, self.operator and covers + _PROVISOS[self.operator].format(bits=runtime_bits(precision))),

@@ -86,7 +86,7 @@ class Axioms:
         return self._checked("cut_axiom", whole, self._axes[x], c, gamma, *parts)
 
     def _reaches(self, here: Any, _: Range, a: Q, b: Q) -> str:
-        self._script.spend(effort.PAIR * cells_across(here.tile, here.region))
+        self._script.spend(effort.CELL * len(self._axes) * cells_across(here.tile, here.region))
         return self._checked("reaches_axiom", self._evidence.name, self._region(here), a, b)
 
     def _extends(self, before: object, after: object, x: Form, *numbers: Q) -> str:
@@ -96,16 +96,18 @@ class Axioms:
 
     def _cell(self, here: Any, ghost: object) -> str:
         """The cell that holds the region, whose whole model the ghost is."""
-        models = self._evidence.models[here.tile.number]
+        number: int = here.tile.number
+        models = self._evidence.models[number]
         self._ghost(ghost, models[-1], len(models) - 1)
         self._region(here)
-        return self._evidence.cells[here.tile.number]
+        return self._evidence.cells[number]
 
     def _fits(self, here: Any, _: Range, ghost: object, __: Q) -> str:
         return self._checked("fits_axiom", self._cell(here, ghost), self._region(here))
 
     def _divides(self, here: Any, _: Range, ghost: object, *numbers: Q) -> str:
-        self._script.spend(effort.PAIR * cells_across(here.tile, here.region) * (1 + self._terms[ghost]))
+        pairs = cells_across(here.tile, here.region) * (1 + self._terms[ghost])
+        self._script.spend(effort.TERM * len(self._axes) ** 2 * pairs)
         return self._checked("divides_axiom", self._evidence.name, self._region(here), self._models[ghost], *numbers)
 
     # Of the activation.

@@ -90,7 +90,9 @@ class Derivation:
         axioms = []
         for i, t in enumerate(own.built):
             test, means = _BUILDS[t.op]
-            axioms.append(call(means, "B _ _ _", premises.test(f"{test} value_{i} {' '.join(map(printer.data, t.args))}")))
+            axioms.append(
+                call(means, "B _ _ _", premises.test(f"{test} value_{i} {' '.join(map(printer.data, t.args))}"))
+            )
         # A computed number is given in lowest terms, so that the next rule finds the very name that it expects.
         results = {i: f"result_{i}" for i, t in enumerate(shows.args) if t.sort == NUMBER and not t.is_variable}
         equal = [premises.test(f"equal {name} {printer.data(shows.args[i])}") for i, name in results.items()]
@@ -110,7 +112,9 @@ class Derivation:
         statement = _fact(Term("holds", args, shows.name, shows.predicate), printer)
         general = self._script.prove(f"rule_{identifier(use.lemma.name)}", statement, _lines(proof), _lines(takes))
         parameters = {x: self._script.number(use.values[x.name]) for x in fixed}
-        known = (self.fact(fact) for t in own.settled if t.predicate for fact in use.known if fact[0].key == t.predicate.key)
+        known = (
+            self.fact(fact) for t in own.settled if t.predicate for fact in use.known if fact[0].key == t.predicate.key
+        )
         name = self._script.define("rule", call(general, *parameters.values(), *known, CHECKED))
         return _Rule(name, parameters, free, own.built, [t for t in given if t.predicate], shows)
 

@@ -3,15 +3,16 @@
 from ...kernel.errors import Undecided, require
 
 NEURONS = 5_000
-APPLICATIONS = 20_000  # of lemmas
-MINUTES = 20  # by the estimate below
+DEFINITIONS = 80_000  # of numbers, forms and facts; Rocq keeps up to 40 kB for each
+MINUTES = 10  # by the estimate below
 
-# Seconds of one core; see docs/benchmarks.md.
-LIBRARY = 30.0
-DEFINITION = 0.002
-OPERATION = 1e-5  # of a formula on one piece, for each variable
-PAIR = 0.002  # a curved leaf's term on one cell
-CASE = 0.001  # of a family of boxes
+# Seconds of one core, fitted to the larger cases of tests/benchmarks/rocq.py. There are m variables.
+LIBRARY = 35.0
+DEFINITION = 7e-4
+OPERATION = 1.5e-6  # of a formula on one piece, times m
+CELL = 1e-4  # that a constant leaf crosses, times m
+TERM = 1e-5  # of a curved leaf on one cell, times m²
+CASE = 2e-4  # of a family of boxes, times m
 
 _ADVICE = "A larger δ gives a smaller proof, and `check` needs no Rocq"
 
@@ -21,9 +22,9 @@ def require_neurons(count: int) -> None:
     require(count <= NEURONS, f"{too_many}. {_ADVICE}", Undecided)
 
 
-def require_applications(count: int) -> None:
-    too_many = f"the proof applies lemmas more than {APPLICATIONS:,} times, which is the limit for Rocq"
-    require(count <= APPLICATIONS, f"{too_many}. {_ADVICE}", Undecided)
+def require_definitions(count: int) -> None:
+    too_many = f"the proof has more than {DEFINITIONS:,} numbers, forms and facts, which is the limit for Rocq"
+    require(count <= DEFINITIONS, f"{too_many}. {_ADVICE}", Undecided)
 
 
 def require_time(seconds: float) -> None:

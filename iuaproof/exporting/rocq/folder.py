@@ -3,8 +3,9 @@
 import re
 from importlib.resources import files
 
+from ...kernel import tasks
 from ...kernel.claims.approximation import Approximation
-from ...kernel.errors import Undecided, require
+from ...kernel.errors import Undecided
 from ...kernel.evidence import Tiling
 from ...kernel.network import Network
 from ...proofs.certificate import Certificate
@@ -14,23 +15,24 @@ from ...proofs.rules.grid import Grid
 from ...proofs.rules.monotone import Monotone
 from ...proofs.rules.tree import Tree
 from ...proofs.sizes import neurons_of
-from ...proofs.steps import construction_of, tag_of
 from . import effort
 from .axioms import Axioms
+from .coverage import Step, covered
 from .derivation import Derivation
 from .evidence import Evidence
-from .formulas import Formula, formula_of
+from .formulas import Formula
 from .lemmas import facts_file, lemmas_file
 from .script import CHECKED, Script
-from .statement import ACTIVATIONS, claim_file
+from .statement import claim_file
 from .syntax import call
 from .transcript import Transcript
 
 _REQUIRE = re.compile(r"^Require (?:Import )?([\w ]+)\.$", re.MULTILINE)  # of our own files, which have no `From`
+_AXIOMS = {Affine: [], Grid: ["Grids"], Monotone: ["Signs"], Tree: ["Curves", "Ramps"]}  # the files of their own
 _HEAD = """(** The facts of the check, in the order in which it made them. *)
 
 From Coq Require Import List QArith Reals.
-Require Import Definitions Numbers Expressions Forms Rows Regions Cells {axioms} Conclusion Lemmas Tactics.
+Require Import Definitions Numbers Expressions Forms Rows Regions {axioms} Conclusion Lemmas Tactics.
 Require Claim Facts.
 Import ListNotations.
 Open Scope nat_scope.
@@ -39,7 +41,8 @@ Open Scope nat_scope.
 _MAKEFILE = """# `make` checks the theorem `certified` of Certified.v, and prints the axioms that it rests on.
 COQC ?= coqc
 
-Certified.vo:
+check: Certified.vo
+\t@echo "Rocq has checked the theorem certified of Certified.v."
 
 %.vo: %.v
 \t$(COQC) -q -Q . "" $<
@@ -47,44 +50,26 @@ Certified.vo:
 clean:
 \trm -f *.vo *.vok *.vos *.glob .*.aux .*.cache
 
-.PHONY: clean
+.PHONY: check clean
 .DELETE_ON_ERROR:
 
 """
 
 
-def _covered(certificate: Certificate) -> tuple[Approximation, Affine | Grid | Monotone | Tree]:
-    """The claim and its one step, unless something about them is refused."""
-    claim, step, covers = certificate.claim, certificate.proof[-1], "the export to Rocq covers"
-    if not isinstance(claim, Approximation):
-        raise Undecided(f"{covers} approximations, and this certificate's kind is {tag_of(claim)}")
-    if len(certificate.proof) > 1 or not isinstance(step, Affine | Grid | Monotone | Tree):
-        raise Undecided(
-            f"{covers} the constructions monotone, compact, shallow and paper, for one output, and this certificate's "
-            f"is {construction_of(*certificate.proof)}. Certify each output with one of those as `construction`"
-        )
-    if claim.activation not in ACTIVATIONS:
-        raise Undecided(f"{covers} the activations {', '.join(ACTIVATIONS)}, and not {claim.activation}")
-    return claim, step
-
-
-def _derivation(
-    claim: Approximation, step: Affine | Grid | Monotone | Tree, f: Formula, transcript: Transcript
-) -> tuple[str, float]:
+def _derivation(claim: Approximation, step: Step, f: Formula, transcript: Transcript) -> tuple[str, float]:
     """Its text, and the seconds that Rocq is estimated to take in all."""
     script, tiling = Script(), Tiling(step.range if isinstance(step, Monotone) else step.evidence, claim.box)
     problem = f"net := Claim.net; domain_sides := {script.sides(claim.box)};\n  formula := {f.data}"
     script.add(f"#[export] Instance problem : Problem := {{| {problem} |}}.")
     script.add("#[export] Instance known_sizes : Sizes := {| sizes := estimate; sizes_estimate := eq_refl |}.")
-    evidence = Evidence(script, tiling, f.operations)
+    evidence, applications = Evidence(script, tiling, f.operations), transcript.applications
     derivation = Derivation(script, Axioms(script, claim, step, transcript, evidence))
-    for application in transcript.applications:
+    for application in tasks.tracked(applications, len(applications), "writing the proof for Rocq"):
         derivation.apply(application)
-    last, (delta, *bounds) = transcript.applications[-1].conclusion, (claim.tolerances[0], *tiling.root.range)
-    proof = call("conclusion", script.number(delta), evidence.name, *map(script.number, bounds), derivation.fact(last), CHECKED)
-    script.add(f"Definition result := {proof}.")
-    axioms = {Affine: "", Grid: "Grids", Monotone: "Signs", Tree: "Curves Ramps"}[type(step)]
-    return _HEAD.format(axioms=axioms).replace("  ", " ") + script.text(), script.seconds
+    delta, least, greatest = map(script.number, (claim.tolerances[0], *tiling.root.range))
+    last = derivation.fact(applications[-1].conclusion)
+    script.add(f"Definition result := {call('conclusion', delta, evidence.name, least, greatest, last, CHECKED)}.")
+    return _HEAD.format(axioms=" ".join(["Cells", *_AXIOMS[type(step)]])) + script.text(), script.seconds
 
 
 def _with_library(generated: dict[str, str]) -> dict[str, str]:
@@ -101,15 +86,11 @@ def _with_library(generated: dict[str, str]) -> dict[str, str]:
 
 def rocq_files(certificate: Certificate, network: Network | None) -> tuple[dict[str, bytes], float]:
     """Of a proved certificate and its network; and the seconds that Rocq is estimated to take."""
-    claim, step = _covered(certificate)
-    f = formula_of(claim.graph)
-    if network is None:
-        raise Undecided("the certificate has no network")
+    claim, step, f = covered(certificate)
+    assert network is not None  # an approximation has one
     effort.require_neurons(neurons_of(network))
     transcript = Transcript(certificate.arithmetic)
     replay(certificate, Trace(), transcript)
-    squashed = not transcript.builder.activation.bounded and claim.activation != "relu"
-    require(not squashed, f"the certificate's `limits` give {claim.activation} no ceiling, as only relu may", Undecided)
     lemmas = list(dict.fromkeys(application.use.lemma for application in transcript.applications))
     try:
         derivation, seconds = _derivation(claim, step, f, transcript)

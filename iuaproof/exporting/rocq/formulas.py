@@ -82,10 +82,9 @@ def _operation(node: Node, args: list[Formula]) -> Formula:
             text = f"Rmax {a.operand(_ATOM)} {b.operand(_ATOM)}"
             return Formula(text, call("Larger", a.data, b.data), _CALL, 1 + a.operations + b.operations)
     if node.op not in FUNCTIONS:
-        name = "a lookup table" if node.op == "table" else node.op
-        place = f" (for {node.label})" if node.label and not node.label.startswith(node.op) else ""
+        name = "a lookup table" if node.op == "table" else node.label or node.op
         known = f"sums, products, powers, min, max, {', '.join(FUNCTIONS)}"
-        raise Undecided(f"the function needs {name}{place}, and the export to Rocq knows only {known}")
+        raise Undecided(f"the function needs {name}, and the export to Rocq knows only {known}")
     name, unary = FUNCTIONS[node.op]
     return _applied(f"{name} {{}}", unary, args[0])
 

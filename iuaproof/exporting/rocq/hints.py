@@ -7,16 +7,15 @@ from ...kernel.lemma import Lemma
 from ...proofs.lemmas import affine, clamp, grid, leaf, step, summation, tree
 
 _WEIGHT = "pose proof (bounds_ordered B Y_{0}). factor (real W_{0})."
-_SPLIT = """pose proof (bounds_ordered B Y_1). pose proof (bounds_ordered B Y_2).
-        destruct given_0 as [? first_decides], given_1 as [? second_decides], given_2 as [? sides].
-        assert (1 <= real W_1 /\\ 1 <= real W_2) by (clear first_decides second_decides sides; lra).
-        assert (0 <= real θ <= real W_2 * real θ) by nra.
-        pose proof (signal_times (real W_2) (real θ) (bounds B S_c) ltac:(lra) ltac:(lra))."""
 _WIDTH = "factor (real x2 - real x1)."
+_SPLIT = """pose proof (bounds_ordered B Y_1). pose proof (bounds_ordered B Y_2).
+        assert (1 <= real W_1 /\\ 1 <= real W_2) by (apply proj1 in given_0, given_1; lra).
+        assert (0 <= real θ <= real W_2 * real θ) by nra.
+        pose proof (signal_times (real W_2) (real θ) (bounds B S_c) ltac:(lra) (proj1 given_2))."""
 
 HINTS: dict[Lemma, str] = {
     summation.SUM_STEP: "assert (0 <= real τ * real θ) by nra.",
-    summation.LEAK: "assert (real j * (real τ * real θ) <= real K * (real τ * real θ)) by (apply Rmult_le_compat_r; nra).",
+    summation.LEAK: "assert (0 <= real τ * real θ) by nra. factor (real τ * real θ).",
     step.TAILS: """
         rewrite (Rmax_left (real p)) in built_0 by lra. unfold t_lo, t_hi in *. factor (real scale).
         pose proof (squashed_rises 1 (real D) (low B Z - real p)).
@@ -55,7 +54,8 @@ HINTS: dict[Lemma, str] = {
     clamp.FALLING: "factor (- real w).",
     affine.AXIS: """
         pose proof (bounds_ordered B X).
-        rewrite (Rmax_left (low B X)), (Rmax_left (high B X)), (Rmin_left (low B X)), (Rmin_left (high B X)) in * by lra.
+        rewrite (Rmax_left (low B X)), (Rmax_left (high B X)) in * by lra.
+        rewrite (Rmin_left (low B X)), (Rmin_left (high B X)) in * by lra.
         cbn [bounds plus times lo hi].""",
     leaf.CURVE: """
         rewrite Rmax_left in built_0 by lra. pose proof (Rinv_0_lt_compat (real ρ) ltac:(lra)). factor (/ real ρ).""",

@@ -22,6 +22,7 @@ class Script:
         effort.require_time(self.seconds)
 
     def add(self, sentence: str) -> None:
+        effort.require_definitions(len(self._sentences) + 1)
         self.spend(effort.DEFINITION)
         self._sentences.append((sentence, self.seconds))
 

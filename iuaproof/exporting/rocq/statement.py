@@ -6,10 +6,9 @@ from itertools import pairwise
 from ...kernel.claims.approximation import Approximation
 from ...kernel.network import Network
 from ...kernel.numbers import Q, exact
+from .coverage import ACTIVATIONS
 from .formulas import Formula
 from .syntax import comment, listed, real
-
-ACTIVATIONS = {"relu": "ReLU", "sigmoid": "Sigmoid", "tanh": "Tanh"}
 
 
 def _weight(w: float | Q) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
+from ...kernel import tasks
 from ...kernel.builder import Builder, Form
 from ...kernel.facts import Fact, Proof
 from ...kernel.lemma import Lemma
@@ -69,7 +70,7 @@ class Transcript(Proof):
         use, infer = Use(lemma, values, known, chosen), super().inference(lemma, values, known, chosen)
 
         def apply(*arguments: Any) -> Fact:
-            effort.require_applications(len(self.applications) + 1)
+            effort.require_definitions(len(self.applications) + 1)
             self._built.clear()
             conclusion = infer(*arguments)
             self.applications.append(Application(use, arguments, [*self._built], conclusion))
@@ -78,6 +79,9 @@ class Transcript(Proof):
         return apply
 
     def apart(self, work: Callable[[Part], list[Fact]], parts: Sequence[Part], shared: Fact, label: str) -> list[Fact]:
-        """Only a proof that is far too large has several parts."""
-        effort.require_applications(effort.APPLICATIONS * len(parts))
-        return super().apart(work, parts, shared, label)
+        """In this process, since a worker's applications would be lost."""
+        token = tasks.executor.set(map)
+        try:
+            return super().apart(work, parts, shared, label)
+        finally:
+            tasks.executor.reset(token)

@@ -16,7 +16,7 @@ Ltac unfold_goal := match goal with |- ?goal => let plain := unfold_data goal in
 
 (** The activation's values at ±D, and its extremes. *)
 Ltac tails :=
-  intros _ || (let s := fresh in intro s; unfold Facts.Tails; clear s);
+  let s := fresh in intro s; unfold Facts.Tails; clear s;
   unfold_goal; rewrite ?tanh_sigmoid; unfold sigmoid;
   repeat split; first [by_cases; lra | interval with (i_prec 128)].
 
