@@ -113,12 +113,13 @@ class CheckResult(Result):
     def rows(self) -> Rows:
         if not (self and self.kind):
             return filled(("certificate", self.path))
+        neurons = counted(self.neurons or 0, "neuron")
         weights = counted(self.weights or 0, f"{self.kind.certificate.precision} weight")
         return filled(
             ("claim", self.kind.statement()),
             *self.kind.rows(),
             *(("trusted", text) for text in self.kind.trusted()),
-            ("network", f"{self.neurons:,} neurons, depth {self.depth}, {weights}" if self.network else None),
+            ("network", f"{neurons}, depth {self.depth}, {weights}" if self.network else None),
             ("lemmas", " ".join(self.lemmas)),
             ("confirmed", str(self.confirm or "not run")),
             ("certificate", self.path),

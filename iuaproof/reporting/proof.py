@@ -64,7 +64,7 @@ def _claim(result: CheckResult, kind: Kind[Any]) -> list[Block]:
         precision = kind.certificate.arithmetic
         weights = counted(result.weights or 0, f"{precision.name if precision.rounds else 'exact rational'} weight")
         weights += f"; the claim also covers {precision.name} evaluation, with sums in any order" * precision.rounds
-        rows.append(("network", f"{result.neurons:,} neurons, depth {result.depth}, {weights}"))
+        rows.append(("network", f"{counted(result.neurons or 0, 'neuron')}, depth {result.depth}, {weights}"))
 
     def shown(label: str, text: str) -> Inline:
         if label == "function":  # a page has room for more of it than a terminal

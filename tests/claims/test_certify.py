@@ -239,6 +239,12 @@ def test_delta_as_a_share_of_the_range():
         iuaproof.certify("5", "x=0:1", "1%")
 
 
+def test_one_neuron_is_counted_in_the_singular():
+    result = proved("sigmoid(x)", "x=-4:4", 0.05)
+    assert "1 neuron, depth 1" in str(result)
+    assert "1 neuron, depth 1" in iuaproof.report(result, pictures=False).html
+
+
 def test_what_float32_cannot_hold_falls_back_to_float64():
     assert proved("sin(x)", "x=1e6:1000003", 0.05).certificate.precision == "float64"
     assert iuaproof.certify("sin(x)", "x=1e6:1000003", 0.05, precision="float32").verdict == "undecided"
