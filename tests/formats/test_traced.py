@@ -47,10 +47,14 @@ def closure(gain):
     return lambda x, y: saturated(x) * y
 
 
+CLIPS_WITHOUT_BOUNDS = np.lib.NumpyVersion(np.__version__) >= "2.1.0"
+
+
 def aliased(x, y):
     """Each name on the left is the array on the right, but for the last."""
     scalar, pair, blank = np.array(x), np.array([x, y]), np.zeros(2)
-    for same in (scalar, pair.astype(float, copy=False), np.asarray(blank, dtype=float), np.clip(pair, None, None)):
+    copy = np.clip(pair, None, None) if CLIPS_WITHOUT_BOUNDS else pair.copy()
+    for same in (scalar, pair.astype(float, copy=False), np.asarray(blank, dtype=float), copy):
         same += y
     return scalar, pair, blank
 
