@@ -8,6 +8,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from functools import cache
 
 import pytest
 from support import ROOT
@@ -22,7 +23,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), ROOT / "cert
 
 
 def blocks(page):
-    return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+    return re.findall(r"^```(sh|python|text)\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
 
 
 def exit_code(line):
@@ -35,12 +36,22 @@ def exit_code(line):
     return subprocess.run(["bash", "-c", line], env=os.environ | {"PATH": path}, check=False).returncode
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
-def test_examples_run(page, tmp_path, monkeypatch):
+def wording(output):
+    """Without its layout and its numbers, which other libraries may lead the search to change."""
+    return " ".join(re.sub(r"-?\d[\d./]*(e[-+]\d+)?", "0", output).split())
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if dict(blocks(p)).keys() - {"text"}], ids=lambda page: page.name)
+def test_examples_run(page, tmp_path, monkeypatch, capfd):
+    """A `text` block shows output of the block before it, with `...` for what is left out."""
     shutil.copytree(ROOT / "certificates", tmp_path / "certificates")
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "__main__"}
     for language, text in blocks(page):
+        printed = wording(capfd.readouterr().out)
+        if language == "text":
+            assert [part for part in text.split("...") if wording(part) not in printed] == []
+            continue
         if language == "python":
             exec(text, names)
             continue
@@ -51,11 +62,20 @@ def test_examples_run(page, tmp_path, monkeypatch):
             assert line.startswith("#") or exit_code(line) == (int(expected[1]) if expected else 0), line
 
 
+@cache
+def anchors(page):
+    text = page.read_text(encoding="utf-8")
+    headings = (re.sub(r"[^\w -]", "", heading.lower()) for heading in re.findall(r"^#+ (.*)", text, re.M))
+    return {heading.replace(" ", "-") for heading in headings} | set(re.findall(r'<a id="(.*?)"', text))
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     text = re.sub(r"```.*?```|`[^`\n]*`|\$[^$]*\$", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
-    targets = [target for target in re.findall(r"\]\(([^)#]+)", text) if "://" not in target]
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    links = [link for link in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text) if "://" not in link[0]]
+    targets = [(page.parent / (path or page.name), anchor) for path, anchor in links]
+    assert [path for path, _ in targets if not path.exists()] == []
+    assert [(path.name, anchor) for path, anchor in targets if anchor and anchor not in anchors(path)] == []
 
 
 def test_the_readme_lists_every_page():
