@@ -7,6 +7,7 @@ from fractions import Fraction
 import numpy as np
 import onnx
 import pytest
+from export_support import rocq_rows
 from onnx import numpy_helper
 from support import ROOT, document_of, proved
 
@@ -24,20 +25,6 @@ def exported(certificate, folder, **options):
     result = iuaproof.export(certificate, rocq=folder, **options)
     assert result, result.reason
     return {path.name: path.read_text(encoding="utf-8") for path in folder.iterdir()}
-
-
-def rows_in(claim):
-    """(whether it is a neuron, bias, {source: weight}) for each row of Claim.v."""
-
-    def number(text):
-        return Fraction(text.replace(" # ", "/"))
-
-    rows = re.findall(r"Row (Neuron|Affine) \((.*?)\) \[(.*?)\]", claim)
-    terms = (re.findall(r"\((\d+)%N, (.*?)\)", text) for _, _, text in rows)
-    return [
-        (kind == "Neuron", number(bias), {int(i): number(w) for i, w in own})
-        for (kind, bias, _), own in zip(rows, terms, strict=True)
-    ]
 
 
 def rows_of_onnx(path, inputs):
@@ -74,7 +61,7 @@ def test_the_weights_are_those_of_the_onnx_export(name, tmp_path):
     path = EXAMPLES / f"{name}.json"
     claim = exported(path, tmp_path / "rocq", out=tmp_path / "net.onnx", form="dense")["Claim.v"]
     rows, output = rows_of_onnx(tmp_path / "net.onnx", len(json.loads(path.read_bytes())["claim"]["domain"]))
-    assert len(rows) > 4 and rows_in(claim) == rows
+    assert len(rows) > 4 and rocq_rows(claim) == rows
     assert f"]%Q {output}%N." in claim
 
 

@@ -1,13 +1,16 @@
 """Rocq checks exported folders, and refuses altered ones. Run with `pytest --rocq`."""
 
 import gzip
+import json
 import re
 import shutil
 import subprocess
 from fractions import Fraction
 
+import numpy as np
 import pytest
-from support import ROOT, proved, python_function
+from export_support import rocq_rows
+from support import ROOT, activation_function, proved, python_function
 
 import iuaproof
 from iuaproof.exporting.rocq.formulas import FUNCTIONS, formula_of
@@ -98,7 +101,7 @@ CASES = {
     "a sum in blocks": ("exp(x)", "x=0:1", 0.00002, "monotone", "relu"),
     "a shear": ("sqrt(x-y)*z", "x=2:5,y=0:1,z=1:2", "1%", "monotone", "sigmoid"),
     "no neuron": ("x+0.01*sin(y)", "x=0:1,y=-2:1", 0.1, "auto", "relu"),
-    "hostile text": ('x^2 # *) Axiom a : False. (* "\n', "x=-1:1", 0.2, "compact", "relu"),
+    "several lines": ("a = (x**2);\n(a\n*a)", "x=-1:1", 0.2, "compact", "relu"),
 }
 
 
@@ -123,6 +126,17 @@ def edit(path, pattern, change, which=-1):
     path.write_text(text[: match.start(1)] + change(match[1]) + text[match.end(1) :], encoding="utf-8")
 
 
+def misses_delta(name, folder):
+    """Whether the network of Claim.v is more than δ from f at some point."""
+    claim, rng = json.loads((EXAMPLES / f"{name}.json").read_bytes())["claim"], np.random.default_rng(0)
+    values = [rng.uniform(*(float(Fraction(axis[end])) for end in ("lo", "hi")), 2000) for axis in claim["domain"]]
+    f = python_function(claim["function"], [axis["name"] for axis in claim["domain"]])(*values)
+    for is_neuron, bias, terms in rocq_rows((folder / "Claim.v").read_text(encoding="utf-8")):
+        z = sum((float(w) * values[i] for i, w in terms.items()), float(bias))
+        values.append(activation_function(claim["activation"])(z) if is_neuron else z)
+    return abs(values[-1] - f).max() > Fraction(claim["delta"])
+
+
 WEIGHT = r"%N, (-?\d+)"  # its numerator
 
 
@@ -139,7 +153,8 @@ WEIGHT = r"%N, (-?\d+)"  # its numerator
 )
 def test_rocq_refuses_a_changed_weight(name, which, reason, library, tmp_path):
     folder = export(EXAMPLES / f"{name}.json", tmp_path / "rocq")
-    edit(folder / "Claim.v", WEIGHT, lambda p: str(100 * int(p)), which)
+    edit(folder / "Claim.v", WEIGHT, lambda p: str(-100 * int(p)), which)
+    assert misses_delta(name, folder)
     said = complaint(library, folder, "Claim", "Derivation")
     assert 'has type "true = true" while it is expected' in said and reason in said
 
@@ -219,11 +234,12 @@ def test_a_function_in_the_statement_has_the_right_values(library, tmp_path):
     goals = []
     for formula, plain in FORMULAS.items():
         value = float(python_function(plain or formula, ("x", "y"))(-0.25, 0.75))
+        text = formula_of(parse(formula, ("x", "y"))).text
         goals.append(f"""
-Goal let x j := nth j [-0.25; 0.75] 0 in {value - 1e-9:.12f} <= ({formula_of(parse(formula, ("x", "y"))).text}) <= {value + 1e-9:.12f}.
+Goal let x j := nth j [-1/4; 3/4] 0 in {value - 1e-9:.12f} <= ({text}) <= {value + 1e-9:.12f}.
 Proof.
-  cbv beta zeta iota delta [nth]. unfold power, sigmoid, relu, tanh, sinh, cosh, Rmax.
-  repeat (destruct (Rle_dec _ _); try lra); repeat (destruct (Rlt_dec _ _); try lra); split; interval.
-Qed.""")  # noqa: E501
+  cbv beta zeta iota delta [nth]. unfold power, sigmoid, tanh, sinh, cosh.
+  by_cases; try lra; repeat (destruct (Rlt_dec _ _); try lra); split; interval.
+Qed.""")
     (tmp_path / "Values.v").write_text(HEAD + "".join(goals), encoding="utf-8")
     assert complaint(library, tmp_path, "Values") == ""

@@ -1,7 +1,9 @@
 """Running exports in other people's tools."""
 
 import csv
+import re
 import warnings
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -89,3 +91,17 @@ def runtime_error(name, precision=FLOAT32):
     with np.errstate(over="ignore"):
         true = activation_function(name)(z)
     return (np.abs(found - true) / np.maximum(1, np.abs(true))).max() / float(precision.runtime_error)
+
+
+def rocq_rows(claim):
+    """(whether it is a neuron, bias, {source: weight}) for each row of Claim.v."""
+
+    def number(text):
+        return Fraction(text.replace(" # ", "/"))
+
+    rows = re.findall(r"Row (Neuron|Affine) \((.*?)\) \[(.*?)\]", claim)
+    terms = (re.findall(r"\((\d+)%N, (.*?)\)", text) for _, _, text in rows)
+    return [
+        (kind == "Neuron", number(bias), {int(i): number(w) for i, w in own})
+        for (kind, bias, _), own in zip(rows, terms, strict=True)
+    ]

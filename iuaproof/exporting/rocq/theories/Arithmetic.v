@@ -5,7 +5,8 @@ Require Import Definitions Numbers Forms.
 Open Scope R_scope.
 
 (** The statement of an earlier lemma, with its hypotheses as one conjunction. *)
-Ltac by_lemma instance := let used := fresh in pose proof instance as used; cbn [real truth] in used; clear - used; tauto.
+Ltac by_lemma instance :=
+  let used := fresh in pose proof instance as used; cbn [real truth] in used; clear - used; tauto.
 
 (** Forgets what a gadget is made of. *)
 Ltac close gadget G := set (G := gadget) in *; clearbody G.

@@ -5,7 +5,8 @@ Require Import Definitions Numbers Forms Rows Regions Cells.
 Require Facts.
 Open Scope R_scope.
 
-Lemma extremes_exist f B x0 a b : member x0 B -> (forall x, member x B -> a <= f x <= b) -> exists l u, extremes f B l u.
+Lemma extremes_exist f B x0 a b :
+  member x0 B -> (forall x, member x B -> a <= f x <= b) -> exists l u, extremes f B l u.
 Proof.
   intros In Bounded.
   assert (Sup : forall g c, (forall x, member x B -> g x <= c) -> exists u,

@@ -107,7 +107,8 @@ Qed.
 (** At a leaf, either the proposition is evident, or the cell with this number contradicts what is assumed of V. *)
 Inductive family_cases :=
   | Evident | In_cell (k : N)
-  | On_low (j : nat) (c : number) (upto from : family_cases) | On_high (j : nat) (c : number) (upto from : family_cases).
+  | On_low (j : nat) (c : number) (upto from : family_cases)
+  | On_high (j : nat) (c : number) (upto from : family_cases).
 
 Fixpoint by_families (cells : list (cell * number)) (test : model -> number -> region -> bool) (p : proposition)
     (t : family_cases) (lows highs : region) : bool :=

@@ -65,7 +65,8 @@ Proof.
   apply nth_error_split in At as (before & after & Rows & Count). set (t := activation_of net).
   set (known := all_bounds t before (box_of s)).
   assert (L : length known = N.to_nat i).
-  { subst known. destruct (all_bounds_extend t before (box_of s)) as (? & -> & ?). rewrite app_length, length_box. lia. }
+  { subst known. destruct (all_bounds_extend t before (box_of s)) as (? & -> & ?).
+    rewrite app_length, length_box. lia. }
   assert (exists more, values_on s = known ++ row_bounds t known r :: more) as [more V].
   { unfold values_on, all_bounds. rewrite Rows, fold_left_app.
     destruct (all_bounds_extend t after (known ++ [row_bounds t known r])) as (more & E & _).
@@ -221,7 +222,8 @@ Proof.
     unfold top. simpl. by_cases; nra.
   - cbn [gap]. pose proof (collect_top s i exact). destruct (collect i exact) as [w others].
     specialize (IH others). pose proof (top_moves s i (real w) (real w')).
-    destruct (equal _ _) eqn:E; passed; rewrite ?real_reduced; cbn [real] in *; rewrite ?real_computed in *; simpl in *; [| lra].
+    destruct (equal _ _) eqn:E; passed; rewrite ?real_reduced; cbn [real] in *;
+      rewrite ?real_computed in *; simpl in *; [| lra].
     replace (real w') with (real w) by lra. lra.
 Qed.
 
@@ -231,7 +233,8 @@ Definition moves_top (c : number) (actual exact : form) (allowed : number) : boo
   at_most (gap (flatten c actual (map (fun t => (fst t, zero)) ts)) ts) (Max allowed zero).
 
 Definition is_near (actual exact : form) (allowed : number) : bool :=
-  is_linear actual && is_linear exact && moves_top one actual exact allowed && moves_top (Lit (-1)) actual exact allowed.
+  is_linear actual && is_linear exact &&
+  moves_top one actual exact allowed && moves_top (Lit (-1)) actual exact allowed.
 
 Lemma is_near_true s actual exact allowed : is_near actual exact allowed = true ->
   low s exact - Rmax (real allowed) 0 <= low s actual /\ high s actual <= high s exact + Rmax (real allowed) 0.
@@ -310,7 +313,8 @@ Definition block (i : N) : form :=
 
 Definition is_total (i : N) (z : form) (allowed : number) : bool :=
   match row_at i with
-  | Some (Row Affine _ _ as r) => if is_near (sum_of Value r) z allowed then true else is_near (sum_of block r) z allowed
+  | Some (Row Affine _ _ as r) =>
+      if is_near (sum_of Value r) z allowed then true else is_near (sum_of block r) z allowed
   | _ => false
   end.
 
@@ -322,7 +326,8 @@ Proof.
   rewrite (row_at_value s _ _ E). cbn [kind_of]. set (r := Row Affine b ts) in *.
   assert (Blocks : bounds s (sum_of block r) = bounds s (sum_of Value r)).
   { clear. unfold sum_of. induction (terms r) as [| [j w] rest IH]; [easy |]. cbn [fold_right bounds]. rewrite IH.
-    unfold block. destruct (row_at j) as [[[] c us] |] eqn:E; trivial. do 2 f_equal. symmetry. apply (row_at_value s _ _ E). }
+    unfold block. destruct (row_at j) as [[[] c us] |] eqn:E; trivial.
+    do 2 f_equal. symmetry. apply (row_at_value s _ _ E). }
   destruct (is_near (sum_of Value r) _ _) eqn:Direct; [apply (is_near_true s) in Direct; lra |].
   apply (is_near_true s) in H. rewrite Blocks in H. lra.
 Qed.

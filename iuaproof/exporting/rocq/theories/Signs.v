@@ -77,7 +77,8 @@ Lemma signed_true s upper A neurons : forall known v e,
   reads s upper known v -> signed known neurons A = Some e -> eval v e = end_of upper (bounds s A).
 Proof.
   induction neurons as [| [i sign] later IH]; cbn [signed]; intros known v e R.
-  - destruct (has_sign _ _ _) eqn:T; [intros [= <-] | easy]. rewrite (has_sign_true _ _ _ _ _ R _ T). now destruct upper.
+  - destruct (has_sign _ _ _) eqn:T; [intros [= <-] | easy].
+    rewrite (has_sign_true _ _ _ _ _ R _ T). now destruct upper.
   - destruct (row_at i) as [[[] b ts] |] eqn:Row; try easy. destruct (has_sign _ _ _) eqn:T; [| easy].
     destruct (signed _ later A) eqn:E; [intros [= <-] | easy]. cbn [eval]. eapply IH, E.
     intros j own. unfold update. destruct (Nat.eqb_spec j (N.to_nat i)) as [-> |]; [intros [= <-] | apply R].
@@ -110,8 +111,8 @@ Proof.
   - cbn [eval] in T. replace (update (update _ _ _) _ _) with x in T; [easy |].
     apply FunctionalExtensionality.functional_extensionality. intro i. unfold update. rewrite Nat.eqb_refl, Other.
     destruct (Nat.eqb_spec i j) as [-> |]; lra.
-  - intros i Li. unfold update. destruct (Nat.eqb_spec i j) as [-> |]; [| auto]. pose proof (H j Li). pose proof (H k L).
-    simpl. destruct (Rle_dec 0 (real c)); by_cases; nra.
+  - intros i Li. unfold update. destruct (Nat.eqb_spec i j) as [-> |]; [| auto].
+    pose proof (H j Li). pose proof (H k L). simpl. destruct (Rle_dec 0 (real c)); by_cases; nra.
 Qed.
 
 Definition input_signs (rising : list bool) : signs :=
