@@ -163,3 +163,8 @@ def test_an_audit_refutes_a_network_whose_error_passes_delta():
     document = document_of(monotone("x^2", "x=0:1", 0.01, activation="relu"))
     document["claim"]["delta"] = "1/200"
     assert iuaproof.audit(json.dumps(document).encode()).verdict == "refuted"
+
+
+def test_a_rise_too_narrow_for_doubles_far_from_the_domains_end_is_undecided():
+    result = iuaproof.certify("tanh(x)", "x=-1e30:1e30", 0.1, construction="monotone", activation="relu")
+    assert result.verdict == "undecided" and "monotone" in result.reason

@@ -71,8 +71,8 @@ def test_the_statement_has_the_claim(tmp_path):
     )
     claim = exported(result, tmp_path / "rocq")["Claim.v"]
     assert "Definition domain : box := [between (-1/2) 1; between 0 2].\nDefinition δ : R := (3/10).\n" in claim
-    assert "with x0 for x, x1 for y." in claim and "Network Tanh [" in claim
-    assert "(1/3) - x0 + ((-1/3) + x0) ^ 2 * (1 / (2 + x1))." in claim
+    assert "let x' := x 0%nat in\n  let y' := x 1%nat in" in claim and "Network Tanh [" in claim
+    assert "(1/3) - x' + ((-1/3) + x') ^ 2 * (1 / (2 + y'))." in claim
 
 
 @pytest.mark.parametrize("name", ["monotone", "wave-shallow", "wave-compact"])

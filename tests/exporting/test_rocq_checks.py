@@ -41,11 +41,6 @@ def make(folder, *targets):
     return done.returncode, " ".join((done.stdout + done.stderr).split()), done.stdout
 
 
-def accepted(folder, *targets):
-    code, printed, _ = make(folder, *targets)
-    assert code == 0 and "Warning" not in printed, printed[-2000:]
-
-
 def export(certificate, folder):
     result = iuaproof.export(certificate, rocq=folder)
     assert result, result.reason
@@ -58,6 +53,15 @@ def test_make_checks_each_construction_from_standard_axioms(name, tmp_path):
     assert code == 0 and "Warning" not in printed, printed[-2000:]
     axioms = lines.split("Axioms:\n")[1].split("Rocq has checked the theorem")[0]
     assert {name.split(".")[0] for name in re.findall(r"^\S+", axioms, re.MULTILINE)} == STANDARD
+
+
+def test_make_fails_on_an_admitted_proof(tmp_path):
+    folder = export(EXAMPLES / "monotone.json", tmp_path / "rocq")
+    statement = "Lemma result : interval_approximates net f domain δ."
+    (folder / "Derivation.v").write_text(f"Require Import Definitions Claim.\n{statement} Admitted.", encoding="utf-8")
+    edit(folder / "Makefile", r"Derivation.vo:(.*)", lambda _: " Claim.vo")
+    code, printed, _ = make(folder)
+    assert code != 0 and "Derivation.result The proof also assumes" in printed and "has checked" not in printed
 
 
 @pytest.fixture(scope="module")
@@ -100,6 +104,15 @@ CASES = {
     "paper, two variables": ("x*y", "x=0:1,y=0:1", 1.5, "paper", "relu"),
     "a sum in blocks": ("exp(x)", "x=0:1", 0.00002, "monotone", "relu"),
     "a shear": ("sqrt(x-y)*z", "x=2:5,y=0:1,z=1:2", "1%", "monotone", "sigmoid"),
+    "rewritten, with a root": ("z*x^1.5/(x^1.5+y)", "x=1:8,y=1:2,z=1:2", "5%", "monotone", "relu"),
+    "rewritten, with a sum in a call": (
+        "z^2*x/(x+y)+exp(z)/5+log(z^2+exp(z))",
+        "x=1:8,y=1:2,z=1:2",
+        "5%",
+        "monotone",
+        "relu",
+    ),
+    "names of Rocq's": ("in*fun+_*é", "in=0:1,fun=0:1,_=0:1,é=0:1", "20%", "monotone", "relu"),
     "no neuron": ("x+0.01*sin(y)", "x=0:1,y=-2:1", 0.1, "auto", "relu"),
     "several lines": ("a = (x**2);\n(a\n*a)", "x=-1:1", 0.2, "compact", "relu"),
 }
@@ -110,6 +123,7 @@ def test_rocq_accepts(case, library, tmp_path):
     function, domain, delta, *options = CASES[case]
     result = proved(function, domain, delta, **dict(zip(("construction", "activation", "precision"), options)))  # noqa: B905
     assert case != "a shear" or result.certificate.proof[0].shears
+    assert not case.startswith("rewritten") or result.certificate.proof[0].rewritten
     assert complaint(library, export(result, tmp_path / "rocq"), "Claim", "Derivation") == ""
 
 

@@ -10,7 +10,7 @@ from ...proofs.rules.grid import Grid
 from ...proofs.rules.monotone import Monotone
 from ...proofs.rules.tree import Tree
 from ...proofs.steps import construction_of, tag_of
-from .formulas import Formula, formula_of
+from .formulas import Formula, formula_of, in_one_graph
 
 Step: TypeAlias = Affine | Grid | Monotone | Tree
 
@@ -35,4 +35,4 @@ def covered(certificate: Certificate) -> tuple[Approximation, Step, Formula]:
     )
     squashed = claim.activation != "relu" and certificate.limits is not None and certificate.limits[1] is None
     require(not squashed, f"{_COVERS} {claim.activation} only with a ceiling among its `limits`", Undecided)
-    return claim, step, formula_of(claim.graph)
+    return claim, step, formula_of(*in_one_graph(claim.graph))

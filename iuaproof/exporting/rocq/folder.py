@@ -28,7 +28,12 @@ from .syntax import call
 from .transcript import Transcript
 
 _REQUIRE = re.compile(r"^Require (?:Import )?([\w ]+)\.$", re.MULTILINE)  # of our own files, which have no `From`
-_AXIOMS = {Affine: [], Grid: ["Grids"], Monotone: ["Signs"], Tree: ["Curves", "Ramps"]}  # the files of their own
+_AXIOMS = {
+    Affine: [],
+    Grid: ["Grids"],
+    Monotone: ["Fractions", "Signs"],
+    Tree: ["Curves", "Ramps"],
+}  # the files of their own
 _HEAD = """(** The facts of the check, in the order in which it made them. *)
 
 From Coq Require Import List QArith Reals.
@@ -40,15 +45,24 @@ Open Scope nat_scope.
 """
 _MAKEFILE = """# `make` checks the theorem `certified` of Certified.v, and prints the axioms that it rests on.
 COQC ?= coqc
+# The standard library's reals and classical logic, and its primitive integers and floats.
+REALS = ClassicalDedekindReals|Classical_Prop|FunctionalExtensionality
+PRIMITIVES = PrimInt63|Uint63|PrimFloat|FloatAxioms
 
 check: Certified.vo
-\t@echo "Rocq has checked the theorem certified of Certified.v."
+\t@cat axioms.txt
+\t@if grep -Ev '^( |Axioms:$$|($(REALS)|$(PRIMITIVES))\\.)' axioms.txt; \\
+\tthen echo "The proof also assumes the lines above, which are no axioms of the standard library."; exit 1; fi
+\t@echo "Rocq has checked the theorem certified of Certified.v, from the standard library's axioms alone."
+
+Certified.vo: Certified.v
+\t$(COQC) -q -Q . "" Certified.v > axioms.txt
 
 %.vo: %.v
 \t$(COQC) -q -Q . "" $<
 
 clean:
-\trm -f *.vo *.vok *.vos *.glob .*.aux .*.cache
+\trm -f *.vo *.vok *.vos *.glob .*.aux .*.cache axioms.txt
 
 .PHONY: check clean
 .DELETE_ON_ERROR:

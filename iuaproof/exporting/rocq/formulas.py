@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import reduce
 
 from ...kernel.errors import Undecided, require
-from ...kernel.function import Function, Node
+from ...kernel.function import Function, Graph, Node
 from ...kernel.numbers import ONE, Q
 from .syntax import call, literal, real
 
@@ -24,7 +24,7 @@ _INFIX = {"+": ("Sum_of", _SUM), "-": ("Difference", _SUM), "*": ("Product", _PR
 
 @dataclass(frozen=True)
 class Formula:
-    text: str  # a real number, in the variables x0, x1, …
+    text: str  # a real number
     data: str  # an `expression`
     binding: int = _ATOM
     operations: int = 1
@@ -67,8 +67,6 @@ def _sum(node: Node, args: list[Formula]) -> Formula:
 
 def _operation(node: Node, args: list[Formula]) -> Formula:
     match node.op:
-        case "var":
-            return Formula(f"x{node.numbers[0]}", f"(Var {node.numbers[0]})")
         case "pi":
             return Formula("PI", "Pi")
         case "sum":
@@ -89,22 +87,33 @@ def _operation(node: Node, args: list[Formula]) -> Formula:
     return _applied(f"{name} {{}}", unary, args[0])
 
 
-def formula_of(function: Function) -> Formula:
-    """Of a function of one output, at a point x. A part that it uses twice gets a name, as a further variable."""
+def in_one_graph(*functions: Function) -> list[Function]:
+    """With the terms of equal parts in the same order. That of the first does not depend on the others."""
+    graph = Graph()
+    return [graph.function(function.variables, graph.include(function)) for function in functions]
+
+
+def formula_of(function: Function, *, shared: bool = True) -> Formula:
+    """Of a function of one output, at a point x. If `shared`, a part that it uses twice gets a name."""
     uses, m = Counter(i for node in function.nodes for i in node.args), len(function.variables)
-    formulas, named = list[Formula](), list[Formula]()
+    # With a prime, no name of a user's is one of Rocq's.
+    inputs = [f"{name}'" if name.isascii() else f"input{j}" for j, name in enumerate(function.variables)]
+    formulas, parts = list[Formula](), list[Formula]()
     for i, node in enumerate(function.nodes):
+        if node.op == "var":
+            formulas.append(Formula(inputs[int(node.numbers[0].p)], f"(Var {node.numbers[0]})"))
+            continue
         found = _operation(node, [formulas[j] for j in node.args])
         too_long = f"written out, the function has more than {OPERATIONS:,} operations, which is the limit for Rocq"
         require(found.operations <= OPERATIONS, too_long, Undecided)
-        if uses[i] > 1 and node.args:
-            named.append(found)
-            found = Formula(f"x{m + len(named) - 1}", f"(Var {m + len(named) - 1})", operations=found.operations)
+        if shared and uses[i] > 1 and node.args:
+            parts.append(found)
+            found = Formula(f"part{len(parts)}", f"(Var {m + len(parts) - 1})", operations=found.operations)
         formulas.append(found)
     body = formulas[function.outputs[0]]
-    definitions = [*(f"x {j}%nat" for j in range(m)), *(part.text for part in named)]
     data = body.data
-    for j, part in reversed(list(enumerate(named, m))):
+    for j, part in reversed(list(enumerate(parts, m))):
         data = call("Assign", j, part.data, data)
-    lines = [*(f"let x{j} := {text} in" for j, text in enumerate(definitions)), body.text]
-    return Formula("\n  ".join(lines), data, _SUM, body.operations)
+    lines = [f"let {name} := x {j}%nat in" for j, name in enumerate(inputs)]
+    lines += [f"let part{k} := {part.text} in" for k, part in enumerate(parts, 1)]
+    return Formula("\n  ".join([*lines, body.text]), data, _SUM, body.operations)

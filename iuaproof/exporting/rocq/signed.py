@@ -8,8 +8,8 @@ from ...kernel.claims.approximation import Approximation
 from ...kernel.formula import parse
 from ...proofs.rules.monotone import Monotone
 from .evidence import charge_pieces, refinements
-from .formulas import formula_of
-from .script import Script
+from .formulas import Formula, formula_of, in_one_graph
+from .script import CHECKED, Script
 from .syntax import call, listed
 
 
@@ -20,13 +20,20 @@ def sum_of(script: Script, form: Form, positions: Sequence[int]) -> str:
     return script.define("form", text)
 
 
+def _rewritten(script: Script, claim: Approximation, text: str | None) -> tuple[Formula, str]:
+    """The formula that is enclosed in place of f, and the lemma that it equals f."""
+    f, *others = in_one_graph(claim.graph, *([] if text is None else [parse(text, claim.names)]))
+    g, proof = formula_of([f, *others][-1]), "reflexivity."
+    if others:
+        written_out = (formula_of(each, shared=False).data for each in (f, *others))
+        proof = f"refine {call('same_function', *written_out, CHECKED, '_')}. same_polynomial."
+    return g, script.prove("same", f"forall x, lies_in x whole -> target x = eval x {g.data}", proof)
+
+
 def fit(script: Script, claim: Approximation, step: Monotone, values: Sequence[int], last_row: str) -> list[str]:
     """The arguments of `fit_axiom` before the error. `values` has the number in the network of each neuron."""
     m = len(claim.domain)
-    g = formula_of(claim.graph if step.rewritten is None else parse(step.rewritten, claim.names))
-    sides = " ".join(f"side_of inside {j}%nat." for j in range(m))
-    proof = "reflexivity." if step.rewritten is None else f"intros x inside. {sides} same_formula."
-    same = script.prove("same", f"forall x, lies_in x whole -> target x = eval x {g.data}", proof)
+    g, same = _rewritten(script, claim, step.rewritten)
     sign = signs(step.rows, m)
     rising = ["true" if sign.get(value, 1) > 0 else "false" for value in range(m + len(values))]
     neurons = dict(zip(values, rising[m:], strict=True))

@@ -24,7 +24,7 @@ def _rows(network: Network) -> Iterator[str]:
 
 
 def claim_file(claim: Approximation, f: Formula, network: Network) -> str:
-    variables = ", ".join(f"x{j} for {name}" for j, name in enumerate(claim.names))
+    variables = ", ".join(claim.names)
     domain = listed(f"between {real(lo)} {real(hi)}" for lo, hi in claim.box)
     rows = ";\n".join(f"  (* {i} *) {row}" for i, row in enumerate(_rows(network), network.inputs))
     return f"""(** What the theorem [certified] is about. *)
@@ -34,7 +34,7 @@ Require Import Definitions.
 Import ListNotations.
 Open Scope R_scope.
 
-{comment(f"The function {claim.function}, with {variables}.")}
+{comment(f"The function {claim.function}, of the variables {variables}.")}
 Definition f (x : point) : R :=
   {f.text}.
 

@@ -104,7 +104,9 @@ def _network(problem: Problem, directions: Signs, start: float, knots: Array, sl
 def fit_line(problem: Problem, directions: Signs, tolerance: float, most: int, hard: Array) -> Signed | None:
     axis = int(np.flatnonzero(directions)[0])
     points = np.concatenate([along(problem, axis, tolerance), hard], axis=1)
-    s, order = np.unique(directions[axis] * points[axis], return_index=True)
+    s = directions[axis] * points[axis]
+    _, order = np.unique(s - s.min(), return_index=True)  # points that differ may be one once they are shifted
+    s = s[order]
     y, room = problem.values(points[:, order]), 0.99 * tolerance  # the rest is for what lies between samples
     width = room
     for attempt in range(6):

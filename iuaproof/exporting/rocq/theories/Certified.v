@@ -1,4 +1,5 @@
-(** To trust this theorem, read Definitions.v and Claim.v. Rocq checks all the rest. *)
+(** To trust this theorem, read Definitions.v and Claim.v. Rocq checks all the rest, from the axioms that the last
+    line prints. The Makefile requires them to be the standard library's. *)
 
 Require Import Definitions Claim.
 Require Derivation.

@@ -1,7 +1,8 @@
 (** What the theorem [certified] means. Numbers of definitions refer to Wang, Albarghouthi, Prakriya and Jha,
     "Interval Universal Approximation for Neural Networks".
 
-    All arithmetic here is that of the real numbers. Evaluation in floating point is outside the theorem. *)
+    All arithmetic here is that of the real numbers. Evaluation in floating point is outside the theorem.
+    So is that f is defined in the usual sense: the standard library gives /, ln, sqrt and tan a value everywhere. *)
 
 From Coq Require Import List QArith Reals.
 Import ListNotations.

@@ -1,8 +1,8 @@
 (** Tactics for the generated derivation. *)
 
-From Coq Require Import List Lra Psatz QArith Reals.
+From Coq Require Import Lra QArith Reals.
 From Interval Require Import Tactic.
-Require Import Definitions Numbers Expressions Forms Regions.
+Require Import Definitions Numbers Expressions Forms.
 Require Facts.
 Open Scope R_scope.
 
@@ -20,12 +20,5 @@ Ltac tails :=
   unfold_goal; rewrite ?tanh_sigmoid; unfold sigmoid;
   repeat split; first [by_cases; lra | interval with (i_prec 128)].
 
-Ltac side_of inside j :=
-  let H := fresh in
-  pose proof (inside j ltac:(cbv; repeat constructor)) as H;
-  let T := type of H in let plain := unfold_data T in change plain in H.
-
-(** Two ways to write a rational function of the same parts. No divisor is 0 on the domain. *)
-Ltac same_formula :=
-  unfold_goal; field; repeat split;
-  first [lra | interval | apply Rgt_not_eq; nra | apply Rlt_not_eq; nra].
+(** Two polynomials in the same parts. [field] divides only by constants here. *)
+Ltac same_polynomial := intro; unfold_goal; field.
