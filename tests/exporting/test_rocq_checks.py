@@ -62,6 +62,11 @@ def test_make_fails_on_an_admitted_proof(tmp_path):
     edit(folder / "Makefile", r"Derivation.vo:(.*)", lambda _: " Claim.vo")
     code, printed, _ = make(folder)
     assert code != 0 and "Derivation.result The proof also assumes" in printed and "has checked" not in printed
+    (folder / "axioms.txt").write_text("")
+    assert make(folder)[0] != 0
+    (folder / "axioms.txt").write_text("Axioms:\nFloatAxioms.own : False\n")
+    (folder / "FloatAxioms.v").write_text("Axiom own : False.")
+    assert "FloatAxioms.v These files hide the standard library's" in make(folder)[1]
 
 
 @pytest.fixture(scope="module")

@@ -210,5 +210,6 @@ def test_the_builder_has_no_public_way_to_add_rows_but_whole_units():
         "total",
         "unit",
         "relu",
+        "positions",
         "finish",
     }

@@ -20,7 +20,10 @@ SOURCES = {path.relative_to(PACKAGE).as_posix(): path for path in sorted(PACKAGE
 BACK_DOORS = {"__new__", "__setattr__", "__delattr__", "__dict__", "__class__", "__reduce__", "__reduce_ex__"}
 BACK_DOORS |= {"__setstate__", "__wrapped__", "__globals__", "__code__", "setattr", "delattr", "force_setattr"}
 # The tracer copies a user's function, and gives its own stand-in Python's operators. Neither is the kernel's object.
+# The transcript watches a second replay of a proved certificate. No verdict rests on it: `kernel.check` makes its own
+# proof, in which another's facts are void.
 ALLOWED = {
+    "exporting/rocq/transcript.py": {"subclasses Proof", "names _value"},
     "formats/formulas/from_python.py": {"uses __code__", "uses __dict__", "uses __globals__"},
     "formats/formulas/tracing.py": {"uses setattr"},
 }

@@ -50,7 +50,8 @@ REALS = ClassicalDedekindReals|Classical_Prop|FunctionalExtensionality
 PRIMITIVES = PrimInt63|Uint63|PrimFloat|FloatAxioms
 
 check: Certified.vo
-\t@cat axioms.txt
+\t@cat axioms.txt && grep -q '^Axioms:$$' axioms.txt
+\t@if ls | grep -E '^($(REALS)|$(PRIMITIVES))\\.'; then echo "These files hide the standard library's."; exit 1; fi
 \t@if grep -Ev '^( |Axioms:$$|($(REALS)|$(PRIMITIVES))\\.)' axioms.txt; \\
 \tthen echo "The proof also assumes the lines above, which are no axioms of the standard library."; exit 1; fi
 \t@echo "Rocq has checked the theorem certified of Certified.v, from the standard library's axioms alone."

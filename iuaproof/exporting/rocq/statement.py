@@ -34,7 +34,7 @@ Require Import Definitions.
 Import ListNotations.
 Open Scope R_scope.
 
-{comment(f"The function {claim.function}, of the variables {variables}.")}
+{comment(f"The function {claim.function}, whose inputs, from 0 on, are {variables}.")}
 Definition f (x : point) : R :=
   {f.text}.
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
-from ...kernel import tasks
 from ...kernel.builder import Builder, Form
 from ...kernel.facts import Fact, Proof
 from ...kernel.lemma import Lemma
@@ -12,8 +11,6 @@ from ...kernel.numbers import Q
 from ...kernel.precision import Precision
 from ...kernel.terms import Term, Values
 from . import effort
-
-Part = TypeVar("Part")
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +48,10 @@ class _Noting:
 
 
 class Transcript(Proof):
-    """A proof that keeps its applications. Every other fact that they take is an axiom's."""
+    """A proof that keeps its applications. Every other fact that they take is an axiom's.
+
+    It gives no verdict, and must run in one process.
+    """
 
     def __init__(self, precision: Precision) -> None:
         super().__init__(precision)
@@ -77,11 +77,3 @@ class Transcript(Proof):
             return conclusion
 
         return apply
-
-    def apart(self, work: Callable[[Part], list[Fact]], parts: Sequence[Part], shared: Fact, label: str) -> list[Fact]:
-        """In this process, since a worker's applications would be lost."""
-        token = tasks.executor.set(map)
-        try:
-            return super().apart(work, parts, shared, label)
-        finally:
-            tasks.executor.reset(token)
