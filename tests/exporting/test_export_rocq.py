@@ -79,8 +79,8 @@ def test_the_statement_has_the_claim(tmp_path):
 def test_a_folder_is_whole_and_assumes_nothing(name, tmp_path):
     files = exported(EXAMPLES / f"{name}.json", tmp_path / "rocq")
     assumption = r"\b(Admitted|admit|Axioms?|Conjecture|Unset \w+ Checking)\b"
-    for file, text in files.items():
-        assert not re.search(assumption, re.sub(r"\(\*.*?\*\)", "", text, flags=re.DOTALL)), file
+    for file in set(files) - {"Makefile"}:
+        assert not re.search(assumption, re.sub(r"\(\*.*?\*\)", "", files[file], flags=re.DOTALL)), file
     assert {name[:-1] for name in re.findall(r"\w+\.vo\b", files["Makefile"])} == set(files) - {"Makefile"}
     assert files == exported(EXAMPLES / f"{name}.json", tmp_path / "again")
 

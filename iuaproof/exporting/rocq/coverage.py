@@ -20,13 +20,14 @@ _COVERS = "the export to Rocq covers"
 
 def covered(certificate: Certificate) -> tuple[Approximation, Step, Formula]:
     """The claim, its one step and its function; or `Undecided`, naming what is not covered."""
-    claim, step = certificate.claim, certificate.proof[-1]
+    claim, steps = certificate.claim, certificate.proof
     if not isinstance(claim, Approximation):
         raise Undecided(f"{_COVERS} approximations, and this certificate's kind is {tag_of(claim)}")
-    if len(certificate.proof) > 1 or not isinstance(step, Step):
+    require(bool(steps), "the certificate's proof has no step", Undecided)
+    if len(steps) > 1 or not isinstance(step := steps[0], Step):
         raise Undecided(
             f"{_COVERS} the constructions monotone, compact, shallow and paper, and this certificate's is "
-            f"{construction_of(*certificate.proof)}. Certify one output at a time, with one of those as `construction`"
+            f"{construction_of(*steps)}. Certify one output at a time, with one of those as `construction`"
         )
     require(step.goal is None, f"{_COVERS} no step with a `goal` other than its claim", Undecided)
     known = ", ".join(ACTIVATIONS)

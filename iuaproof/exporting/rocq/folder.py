@@ -71,9 +71,15 @@ clean:
 """
 
 
+def _tiling(claim: Approximation, step: Step) -> Tiling:
+    if isinstance(step, Affine):
+        return Tiling(step.as_evidence(len(claim.box)), claim.box)
+    return Tiling(step.range if isinstance(step, Monotone) else step.evidence, claim.box)
+
+
 def _derivation(claim: Approximation, step: Step, f: Formula, transcript: Transcript) -> tuple[str, float]:
     """Its text, and the seconds that Rocq is estimated to take in all."""
-    script, tiling = Script(), Tiling(step.range if isinstance(step, Monotone) else step.evidence, claim.box)
+    script, tiling = Script(), _tiling(claim, step)
     problem = f"net := Claim.net; domain_sides := {script.sides(claim.box)};\n  formula := {f.data}"
     script.add(f"#[export] Instance problem : Problem := {{| {problem} |}}.")
     script.add("#[export] Instance known_sizes : Sizes := {| sizes := estimate; sizes_estimate := eq_refl |}.")

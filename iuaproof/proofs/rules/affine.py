@@ -18,10 +18,9 @@ class Affine(Approximating, frozen=True, tag="affine"):
     model: Cell
     refinement: str
 
-    @property
-    def evidence(self) -> Evidence:
+    def as_evidence(self, dimension: int) -> Evidence:
         """The domain is its one cell."""
-        return Evidence((ZERO,) * len(self.model.slopes), [self.model], self.refinement)
+        return Evidence((ZERO,) * dimension, [self.model], self.refinement)
 
     def lemmas(self, claim: Claim) -> list[Lemma]:
         return affine.LEMMAS
@@ -34,7 +33,7 @@ class Affine(Approximating, frozen=True, tag="affine"):
 
     def prepare(self, context: Context) -> Prepared:
         goal = self.goal_in(context.claim)
-        cells = Cells(context.proof, goal.graph, goal.box, self.evidence)
+        cells = Cells(context.proof, goal.graph, goal.box, self.as_evidence(len(goal.box)))
         values = {"δ": goal.delta, "η": self.eta, "error": self.model.error}
         use = Lemmas(context.proof, values)
 
