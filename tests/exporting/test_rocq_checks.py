@@ -61,7 +61,8 @@ def test_make_fails_on_an_admitted_proof(tmp_path):
     (folder / "Derivation.v").write_text(f"Require Import Definitions Claim.\n{statement} Admitted.", encoding="utf-8")
     edit(folder / "Makefile", r"Derivation.vo:(.*)", lambda _: " Claim.vo")
     code, printed, _ = make(folder)
-    assert code != 0 and "Derivation.result The proof also assumes" in printed and "has checked" not in printed
+    assert code != 0 and "has checked" not in printed
+    assert "Derivation.result : interval_approximates net f domain δ The proof also assumes" in printed
     (folder / "axioms.txt").write_text("")
     assert make(folder)[0] != 0
     (folder / "axioms.txt").write_text("Axioms:\nFloatAxioms.own : False\n")
