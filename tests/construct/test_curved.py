@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import scipy.optimize
 from support import ACTIVATIONS, proved, sliced_parts, worst_error
 
 import iuaproof
@@ -52,6 +53,20 @@ def test_each_activation(activation):
 )
 def test_hard_shapes(problem):
     assert error_at_cuts_and_marks(curved(*problem), 100) <= 1
+
+
+def test_a_region_is_cut_where_least_squares_gives_up(monkeypatch):
+    nnls, sizes = scipy.optimize.nnls, []
+
+    def giving_up_at_first(system, target, **options):
+        sizes.append(len(target))
+        if len(sizes) <= 4:
+            raise RuntimeError("Maximum number of iterations reached.")
+        return nnls(system, target, **options)
+
+    monkeypatch.setattr(scipy.optimize, "nnls", giving_up_at_first)
+    assert error_at_cuts_and_marks(curved(*WAVE, 0.13), 60) <= 1
+    assert len(sizes) > 4
 
 
 @pytest.mark.parametrize("precision", ["float64", "exact"])

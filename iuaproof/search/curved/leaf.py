@@ -107,7 +107,10 @@ class Shape:
         for _ in range(_ROUNDS):
             # The shortest v with G·v ≥ h, from one non-negative least squares (Lawson and Hanson, chapter 23).
             system = np.vstack([(np.vstack([rows, bounds]) * scale).T, np.repeat([margin, 0], [len(rows), 2 * n])])
-            weights = nnls(system, target, maxiter=50 * len(target))[0]
+            try:
+                weights = nnls(system, target, maxiter=50 * len(target))[0]
+            except RuntimeError:  # out of iterations; a smaller region is easier
+                return Obstacle(points, np.ones(len(rows)))
             residual = system @ weights - target
             solution, weights = -residual[:-1] / residual[-1] * scale / margin, weights[: len(rows)]
             rises = np.maximum(solution[:n], 0)
