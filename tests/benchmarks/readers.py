@@ -1,6 +1,6 @@
-"""Times the ONNX and VNN-LIB readers, alone and within `range` through the API and the command, in CPU seconds.
+"""Times each reader, alone and within `range` through the API and the command, in CPU seconds.
 
-python tests/benchmarks/network_readers.py [NAME ...]
+python tests/benchmarks/readers.py [NAME ...]
 
 Each domain is small and δ is large, so that the proof takes few cells and the time is that of taking the input in.
 """
@@ -13,15 +13,35 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+import sympy
 from harness import header, row
 from harness import iuaproof as command
 from onnx import TensorProto, helper, numpy_helper, save
 
 import iuaproof
-from iuaproof.claims.problem import read_domain
+from iuaproof.claims.problem import read_domain, read_source
 from iuaproof.formats.onnx.read import onnx_function
 
 BOX = "x1..x5=0.5:0.5001"
+
+
+def waves(folder, form, terms):
+    """Σ sin(k·x + y)/k, in one of the forms in which a formula can be given."""
+    ks, domain = range(1, terms + 1), "x=0.5:0.5001,y=0.5:0.5001"
+    function = " + ".join(f"sin({k}*x + y)/{k}" for k in ks)
+    if form == "FPCore":
+        sums = " ".join(f"[s (+ s (/ (sin (+ (* {k} x) y)) {k}))]" for k in ks)
+        path = Path(folder) / "waves.fpcore"
+        path.write_text(f"(FPCore (x y) (let* ([s 0] {sums}) s))")
+        function = str(path)
+    elif form == "sympy":
+        function = sympy.sympify(function)
+    elif form == "NumPy":
+
+        def function(x, y):
+            return sum(np.sin(k * x + y) / k for k in ks)
+
+    return function, domain, partial(read_source, function, domain)
 
 
 def network(folder, activation, width, depth):
@@ -52,7 +72,9 @@ def vnnlib(folder, inputs, alternatives=1):
     return f"sum(X_[i], i=0..{inputs - 1})/{inputs}", str(path), partial(read_domain, str(path))
 
 
+FORMS = "Formula", "FPCore", "sympy", "NumPy"
 CASES = {
+    **{f"{form}, {terms} terms": (waves, form, terms) for form in FORMS for terms in (20, 200)},
     "ONNX, Relu, 112 weights": (network, "Relu", 8, 2),
     "ONNX, Relu, 4,480 weights": (network, "Relu", 64, 2),
     "ONNX, Relu, 43,920 weights": (network, "Relu", 120, 4),
@@ -72,16 +94,20 @@ def timed(work):
 
 
 def main():
-    header("input", "reader", "API", "command", "verdict")
+    header("input", "reader", "API", "command")
     with tempfile.TemporaryDirectory() as folder:
-        for function, domain, _ in (network(folder, "Tanh", 2, 1), vnnlib(folder, 1)):  # imports are not timed
+        first = network(folder, "Tanh", 2, 1), vnnlib(folder, 1), *(waves(folder, form, 2) for form in FORMS)
+        for function, domain, _ in first:  # imports are not timed
             iuaproof.range(function, domain, 1, confirm=False)
         for name, (make, *sizes) in CASES.items():
             if not sys.argv[1:] or any(word in name for word in sys.argv[1:]):
                 function, domain, read = make(folder, *sizes)
                 result, api = timed(partial(iuaproof.range, function, domain, 1, confirm=False, time_limit=60))
-                run = command("range", function, "--domain", domain, "--delta", 1, "--no-confirm", timeout=60)
-                row(name, timed(read)[1], api, f"{run.cpu_seconds:.2f}", f"{result.verdict}, {run.result['verdict']}")
+                by_command = ""
+                if isinstance(function, str):
+                    run = command("range", function, "--domain", domain, "--delta", 1, "--no-confirm", timeout=60)
+                    by_command = f"{run.cpu_seconds:.2f}, {run.result['verdict']}"
+                row(name, timed(read)[1], f"{api}, {result.verdict}", by_command)
 
 
 if __name__ == "__main__":
