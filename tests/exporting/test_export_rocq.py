@@ -135,7 +135,7 @@ def test_a_step_with_a_goal_of_its_own_is_refused(tmp_path):
         ("NEURONS", 100, "the network has 349 neurons, and the limit for Rocq is 100"),
         ("DEFINITIONS", 1000, "more than 1,000 numbers, forms and facts, which is the limit for Rocq"),
         ("DEFINITIONS", 3000, "more than 3,000 numbers, forms and facts, which is the limit for Rocq"),
-        ("MINUTES", 0.6, "estimated to need more than the limit of 0.6 minutes"),
+        ("MINUTES", 0.85, "estimated to need more than the limit of 0.85 minutes"),
     ],
 )
 def test_a_large_proof_is_refused_with_the_limit(limit, value, reason, tmp_path, monkeypatch):
@@ -151,6 +151,13 @@ def test_a_false_certificate_gives_no_folder(tmp_path):
     (tmp_path / "false.json").write_text(json.dumps(document))
     result = iuaproof.export(tmp_path / "false.json", rocq=tmp_path / "rocq")
     assert result.verdict == "rejected" and not (tmp_path / "rocq").exists()
+
+
+def test_a_proof_of_no_step_gives_a_report_that_offers_no_rocq(tmp_path):
+    document = json.loads((EXAMPLES / "monotone.json").read_bytes()) | {"proof": []}
+    (tmp_path / "empty.json").write_text(json.dumps(document))
+    assert iuaproof.report(tmp_path / "empty.json", tmp_path / "empty.md").verdict == "rejected"
+    assert "--rocq" not in (tmp_path / "empty.md").read_text(encoding="utf-8")
 
 
 def test_the_command_says_what_to_run_and_overwrites_nothing(tmp_path, capsys):

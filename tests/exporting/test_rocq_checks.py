@@ -30,14 +30,14 @@ STANDARD = {
 
 @pytest.fixture(scope="module", autouse=True)
 def rocq(request):
-    if not (shutil.which("coqc") and shutil.which("make")):
-        pytest.skip("Rocq (coqc) or make is not installed")
+    if not all(map(shutil.which, ("coqc", "coqchk", "make"))):
+        pytest.skip("Rocq (coqc and coqchk) or make is not installed")
     if not request.config.getoption("--rocq"):
         pytest.skip("checking in Rocq takes minutes; pass --rocq")
 
 
-def make(folder, *targets):
-    done = subprocess.run(["make", *targets], cwd=folder, capture_output=True, text=True, timeout=600, check=False)
+def make(folder):
+    done = subprocess.run(["make"], cwd=folder, capture_output=True, text=True, timeout=600, check=False)
     return done.returncode, " ".join((done.stdout + done.stderr).split()), done.stdout
 
 
@@ -51,23 +51,76 @@ def export(certificate, folder):
 def test_make_checks_each_construction_from_standard_axioms(name, tmp_path):
     code, printed, lines = make(export(EXAMPLES / f"{name}.json", tmp_path / "rocq"))
     assert code == 0 and "Warning" not in printed, printed[-2000:]
-    axioms = lines.split("Axioms:\n")[1].split("Rocq has checked the theorem")[0]
+    axioms = lines.split("Axioms:\n")[1].split("coqchk checks")[0]
     assert {name.split(".")[0] for name in re.findall(r"^\S+", axioms, re.MULTILINE)} == STANDARD
 
 
-def test_make_fails_on_an_admitted_proof(tmp_path):
-    folder = export(EXAMPLES / "monotone.json", tmp_path / "rocq")
-    statement = "Lemma result : interval_approximates net f domain δ."
-    (folder / "Derivation.v").write_text(f"Require Import Definitions Claim.\n{statement} Admitted.", encoding="utf-8")
+def forged(folder, proof, before=""):
+    """An export whose δ is negative, and so whose claim is false, with this proof."""
+    export(EXAMPLES / "monotone.json", folder)
+    edit(folder / "Claim.v", r"δ : R := \((.*)\)", lambda _: "-1")
     edit(folder / "Makefile", r"Derivation.vo:(.*)", lambda _: " Claim.vo")
+    statement = "Lemma result : interval_approximates net f domain δ."
+    text = f"Require Import Definitions Claim.\n{before}\n{statement}\n{proof}\n"
+    (folder / "Derivation.v").write_text(text, encoding="utf-8")
+    return folder
+
+
+def refusal(folder):
     code, printed, _ = make(folder)
     assert code != 0 and "has checked" not in printed
+    return printed
+
+
+def test_make_fails_on_an_admitted_proof(tmp_path):
+    printed = refusal(forged(tmp_path / "rocq", "Admitted."))
     assert "Derivation.result : interval_approximates net f domain δ The proof also assumes" in printed
-    (folder / "axioms.txt").write_text("")
-    assert make(folder)[0] != 0
-    (folder / "axioms.txt").write_text("Axioms:\nFloatAxioms.own : False\n")
+
+
+# The functor inlines `bad`, and `Print Assumptions` then does not say that it may not end.
+UNGUARDED = """
+Module Type T. Parameter Inline bad : nat -> False. End T.
+Module F (X : T). Definition no : False := X.bad 0. End F.
+Module M. Unset Guard Checking. Definition bad := fix loop (n : nat) : False := loop n. Set Guard Checking. End M.
+Module N := F M.
+"""
+
+
+def test_make_fails_on_a_check_that_was_switched_off_in_secret(tmp_path):
+    assert "IllFormedRecBody" in refusal(forged(tmp_path / "rocq", "destruct N.no. Qed.", UNGUARDED))
+
+
+def test_coqchk_gets_more_stack_than_the_shell_has(tmp_path):
+    """A large proof overflows the usual 8 MB, as this term does 64 kB. coqchk must get past it, to the forgery."""
+    folder = forged(tmp_path / "rocq", "destruct N.no. Qed.", f"Definition deep := 4000%nat. {UNGUARDED}")
+    command = "make Certified.vo && ulimit -S -s 64 && make audit"
+    done = subprocess.run(["sh", "-c", command], cwd=folder, capture_output=True, text=True, timeout=600, check=False)
+    assert "IllFormedRecBody" in done.stdout
+
+
+def test_make_fails_on_an_axiom_named_like_the_standard_librarys(tmp_path):
+    folder = forged(tmp_path / "rocq", "destruct FloatAxioms.own. Qed.", "Require FloatAxioms.")
     (folder / "FloatAxioms.v").write_text("Axiom own : False.")
-    assert "FloatAxioms.v These files hide the standard library's" in make(folder)[1]
+    edit(folder / "Makefile", r"Derivation.vo:(.*)", lambda _: " Claim.vo FloatAxioms.vo")
+    assert "FloatAxioms.own This folder's own files assume" in refusal(folder)
+
+
+@pytest.mark.parametrize("name", ["Own", "below.Own"])
+def test_make_uses_no_compiled_file_that_came_with_the_folder(name, tmp_path):
+    folder = forged(tmp_path / "rocq", "destruct Own.own. Qed.", f"Require {name}.")
+    source = folder / f"{name.replace('.', '/')}.v"
+    source.parent.mkdir(exist_ok=True)
+    source.write_text("Axiom own : False.")
+    subprocess.run(["coqc", "-Q", ".", "", source], cwd=folder, check=True, timeout=600)
+    assert re.search(rf"Cannot find a physical path .*Own|Unable to locate library {name}", refusal(folder))
+
+
+def test_make_compiles_again_what_seems_up_to_date(tmp_path):
+    folder = forged(tmp_path / "rocq", "exact I. Qed.")
+    for name in ("Definitions", "Claim", "Derivation", "Certified"):
+        (folder / f"{name}.vo").touch()
+    (folder / "axioms.txt").write_text("Axioms:\n")
+    assert 'The term "I" has type "True"' in refusal(folder)
 
 
 @pytest.fixture(scope="module")

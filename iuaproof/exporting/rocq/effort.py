@@ -6,13 +6,13 @@ NEURONS = 5_000
 DEFINITIONS = 80_000  # of numbers, forms and facts; Rocq keeps up to 40 kB for each
 MINUTES = 10  # by the estimate below
 
-# Seconds of one core, fitted to the larger cases of tests/benchmarks/rocq.py. There are m variables.
-LIBRARY = 35.0
-DEFINITION = 7e-4
-OPERATION = 1.5e-6  # of a formula on one piece, times m
-CELL = 1e-4  # that a constant leaf crosses, times m
-TERM = 1e-5  # of a curved leaf on one cell, times m²
-CASE = 2e-4  # of a family of boxes, times m
+# Seconds of `make` on one core, fitted to the larger cases of tests/benchmarks/rocq.py. There are m variables.
+LIBRARY = 50.0
+DEFINITION = 1.1e-3
+OPERATION = 1.8e-6  # of a formula on one piece, times m
+CELL = 1.6e-4  # that a constant leaf crosses, times m
+TERM = 1.6e-5  # of a curved leaf on one cell, times m²
+CASE = 3.2e-4  # of a family of boxes, times m
 
 _ADVICE = "A larger δ gives a smaller proof, and `check` needs no Rocq"
 

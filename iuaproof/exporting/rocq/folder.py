@@ -43,32 +43,6 @@ Import ListNotations.
 Open Scope nat_scope.
 
 """
-_MAKEFILE = """# `make` checks the theorem `certified` of Certified.v, and prints the axioms that it rests on.
-COQC ?= coqc
-# The standard library's reals and classical logic, and its primitive integers and floats.
-REALS = ClassicalDedekindReals|Classical_Prop|FunctionalExtensionality
-PRIMITIVES = PrimInt63|Uint63|PrimFloat|FloatAxioms
-
-check: Certified.vo
-\t@cat axioms.txt && grep -q '^Axioms:$$' axioms.txt
-\t@if ls | grep -E '^($(REALS)|$(PRIMITIVES))\\.'; then echo "These files hide the standard library's."; exit 1; fi
-\t@if grep -Ev '^( |Axioms:$$|($(REALS)|$(PRIMITIVES))\\.)' axioms.txt; \\
-\tthen echo "The proof also assumes the lines above, which are no axioms of the standard library."; exit 1; fi
-\t@echo "Rocq has checked the theorem certified of Certified.v, from the standard library's axioms alone."
-
-Certified.vo: Certified.v
-\t$(COQC) -q -Q . "" Certified.v > axioms.txt
-
-%.vo: %.v
-\t$(COQC) -q -Q . "" $<
-
-clean:
-\trm -f *.vo *.vok *.vos *.glob .*.aux .*.cache axioms.txt
-
-.PHONY: check clean
-.DELETE_ON_ERROR:
-
-"""
 
 
 def _tiling(claim: Approximation, step: Step) -> Tiling:
@@ -93,16 +67,20 @@ def _derivation(claim: Approximation, step: Step, f: Formula, transcript: Transc
     return _HEAD.format(axioms=" ".join(["Cells", *_AXIOMS[type(step)]])) + script.text(), script.seconds
 
 
+def _written_by_hand(name: str) -> str:
+    return (files(__package__) / "theories" / name).read_text("utf-8")
+
+
 def _with_library(generated: dict[str, str]) -> dict[str, str]:
     """The generated files, the hand-written ones that the theorem needs, and a Makefile."""
     texts, needs, pending = dict[str, str](), dict[str, list[str]](), ["Certified"]
     while pending:
         if (name := pending.pop()) not in texts:
-            texts[name] = generated.get(name) or (files(__package__) / "theories" / f"{name}.v").read_text("utf-8")
+            texts[name] = generated.get(name) or _written_by_hand(f"{name}.v")
             needs[name] = " ".join(_REQUIRE.findall(texts[name])).split()
             pending += needs[name]
     rules = "".join(f"{name}.vo: {' '.join(f'{other}.vo' for other in needs[name])}\n" for name in needs if needs[name])
-    return {f"{name}.v": text for name, text in texts.items()} | {"Makefile": _MAKEFILE + rules}
+    return {f"{name}.v": text for name, text in texts.items()} | {"Makefile": _written_by_hand("Makefile") + rules}
 
 
 def rocq_files(certificate: Certificate, network: Network | None) -> tuple[dict[str, bytes], float]:

@@ -1,5 +1,5 @@
 (** To trust this theorem, read Definitions.v and Claim.v. Rocq checks all the rest, from the axioms that the last
-    line prints. The Makefile requires them to be the standard library's. *)
+    line prints. The Makefile requires them to be the standard library's, and has coqchk check the proof again. *)
 
 Require Import Definitions Claim.
 Require Derivation.

@@ -1,0 +1,38 @@
+# `make` checks the theorem `certified` of Certified.v, and prints the axioms that it rests on.
+COQC ?= coqc
+COQCHK ?= coqchk
+# The standard library's reals and classical logic, and its primitive integers and floats.
+REALS = ClassicalDedekindReals|Classical_Prop|FunctionalExtensionality
+PRIMITIVES = PrimInt63|Uint63|PrimFloat|FloatAxioms
+COMPILED = $(basename $(wildcard *.vo))
+
+# No compiled file that came with the folder counts: those here are removed, and subfolders are not searched.
+check: clean
+	@$(MAKE) --no-print-directory Certified.vo
+	@$(MAKE) --no-print-directory audit
+	@echo "Rocq has checked the theorem certified of Certified.v, from the standard library's axioms alone."
+
+# A proof can hide from `Print Assumptions` that it switched off a check. So coqchk checks each file again, and lists
+# by its full name all that is assumed. On a large proof it needs more than the usual stack.
+audit:
+	@cat axioms.txt && grep -q '^Axioms:$$' axioms.txt
+	@if grep -Ev '^( |Axioms:$$|($(REALS)|$(PRIMITIVES))\.)' axioms.txt; \
+	then echo "The proof also assumes the lines above, which are no axioms of the standard library."; exit 1; fi
+	@echo "$(COQCHK) checks the compiled files again"
+	@ulimit -s $$(ulimit -H -s); \
+	$(COQCHK) -silent -o -bytecode-compiler yes $(COMPILED:%=-norec %) > assumed.txt 2>&1 || { cat assumed.txt; exit 1; }
+	@if grep $(COMPILED:%=-e '^ *%\.') assumed.txt; \
+	then echo "This folder's own files assume the lines above."; exit 1; fi
+
+Certified.vo: Certified.v
+	$(COQC) -q Certified.v > axioms.txt
+
+%.vo: %.v
+	$(COQC) -q $<
+
+clean:
+	@rm -f *.vo *.vok *.vos *.glob .*.aux .*.cache axioms.txt assumed.txt
+
+.PHONY: check audit clean
+.DELETE_ON_ERROR:
+
