@@ -36,8 +36,8 @@ def rocq(request):
         pytest.skip("checking in Rocq takes minutes; pass --rocq")
 
 
-def make(folder):
-    done = subprocess.run(["make"], cwd=folder, capture_output=True, text=True, timeout=600, check=False)
+def make(folder, *targets):
+    done = subprocess.run(["make", *targets], cwd=folder, capture_output=True, text=True, timeout=600, check=False)
     return done.returncode, " ".join((done.stdout + done.stderr).split()), done.stdout
 
 
@@ -66,8 +66,8 @@ def forged(folder, proof, before=""):
     return folder
 
 
-def refusal(folder):
-    code, printed, _ = make(folder)
+def refusal(folder, *targets):
+    code, printed, _ = make(folder, *targets)
     assert code != 0 and "has checked" not in printed
     return printed
 
@@ -98,11 +98,32 @@ def test_coqchk_gets_more_stack_than_the_shell_has(tmp_path):
     assert "IllFormedRecBody" in done.stdout
 
 
-def test_make_fails_on_an_axiom_named_like_the_standard_librarys(tmp_path):
-    folder = forged(tmp_path / "rocq", "destruct FloatAxioms.own. Qed.", "Require FloatAxioms.")
-    (folder / "FloatAxioms.v").write_text("Axiom own : False.")
+SEALED = """
+Module Type S. Parameter bad : nat -> False. End S.
+Module M : S. Unset Guard Checking. Definition bad := fix loop (n : nat) : False := loop n. Set Guard Checking. End M.
+"""
+
+
+def test_make_fails_on_a_check_that_was_switched_off_in_a_sealed_module(tmp_path):
+    printed = refusal(forged(tmp_path / "rocq", "destruct (M.bad 0). Qed.", SEALED))
+    assert "Derivation.M.bad is assumed to be guarded. The proof also assumes" in printed
+
+
+@pytest.mark.parametrize("text", ["Module M. Axiom bad : nat -> False. End M.", SEALED], ids=["axiom", "sealed"])
+def test_make_fails_on_a_file_named_like_the_standard_librarys(text, tmp_path):
+    folder = forged(tmp_path / "rocq", "destruct (FloatAxioms.M.bad 0). Qed.", "Require FloatAxioms.")
+    (folder / "FloatAxioms.v").write_text(text)
     edit(folder / "Makefile", r"Derivation.vo:(.*)", lambda _: " Claim.vo FloatAxioms.vo")
-    assert "FloatAxioms.own This folder's own files assume" in refusal(folder)
+    assert "These files hide the standard library's" in refusal(folder)
+
+
+def test_coqchk_finds_an_assumption_that_was_not_printed(tmp_path):
+    folder = forged(tmp_path / "rocq", "Admitted.")
+    assert make(folder, "Certified.vo")[0] == 0
+    (folder / "axioms.txt").write_text("")
+    assert "coqchk checks" not in refusal(folder, "audit")
+    (folder / "axioms.txt").write_text("Axioms:\n")
+    assert "Derivation.result This folder's own files assume" in refusal(folder, "audit")
 
 
 @pytest.mark.parametrize("name", ["Own", "below.Own"])

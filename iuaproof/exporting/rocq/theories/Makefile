@@ -12,12 +12,13 @@ check: clean
 	@$(MAKE) --no-print-directory audit
 	@echo "Rocq has checked the theorem certified of Certified.v, from the standard library's axioms alone."
 
-# A proof can hide from `Print Assumptions` that it switched off a check. So coqchk checks each file again, and lists
-# by its full name all that is assumed. On a large proof it needs more than the usual stack.
+# Both lists of assumptions are needed. `Print Assumptions` can miss a check that is switched off behind a functor, and
+# coqchk one in a sealed module. On a large proof, coqchk needs more than the usual stack.
 audit:
 	@cat axioms.txt && grep -q '^Axioms:$$' axioms.txt
+	@if ls | grep -E '^($(REALS)|$(PRIMITIVES))\.'; then echo "These files hide the standard library's."; exit 1; fi
 	@if grep -Ev '^( |Axioms:$$|($(REALS)|$(PRIMITIVES))\.)' axioms.txt; \
-	then echo "The proof also assumes the lines above, which are no axioms of the standard library."; exit 1; fi
+	then echo "The proof also assumes the lines above, which are not among the standard axioms allowed."; exit 1; fi
 	@echo "$(COQCHK) checks the compiled files again"
 	@ulimit -s $$(ulimit -H -s); \
 	$(COQCHK) -silent -o -bytecode-compiler yes $(COMPILED:%=-norec %) > assumed.txt 2>&1 || { cat assumed.txt; exit 1; }
